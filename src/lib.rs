@@ -36,7 +36,7 @@
 //! ```
 //!
 //! A generator is an iterator, as here, or a [`Generator`] of edits, many of which the search can
-//! try at once. The built-in file types are in [`formats`]. `docs/extending.md` is the tutorial.
+//! try at once. The built-in file types are in [`formats`]. `docs/guide/extending.md` is the tutorial.
 #![warn(missing_docs)]
 
 // The command shares these with the library. They are no part of its interface.
@@ -69,5 +69,5 @@ pub use panga_proto::broker::Tls;
 pub use panga_proto::{Condition, Number, Operand, Relation, Source, Stream, Verdict};
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/extending.md")]
+#[doc = include_str!("../docs/guide/extending.md")]
 struct Tutorial;

@@ -1,4 +1,4 @@
-# A broker, and workers that KEDA scales from none. docs/deploy.md says how to apply it.
+# A broker, and workers that KEDA scales from none. docs/operations/deploy.md says how to apply it.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: panga

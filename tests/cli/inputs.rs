@@ -66,10 +66,10 @@ fn every_generator_is_listed_and_documented() {
     for format in ["pddl", "sas", "text"] {
         let listed = Desk::with(&[]).panga(&format!("generators --format {format}")).unwrap();
         let manual =
-            fs::read_to_string(format!("{}/docs/{format}.md", env!("CARGO_MANIFEST_DIR"))).unwrap();
+            fs::read_to_string(format!("{}/docs/reference/{format}.md", env!("CARGO_MANIFEST_DIR"))).unwrap();
         assert!(listed.lines().count() > 5);
         for (name, description) in listed.lines().map(|line| line.split_once(' ').unwrap()) {
-            assert!(manual.contains(&format!("`{name}`")), "docs/{format}.md lacks {name}");
+            assert!(manual.contains(&format!("`{name}`")), "docs/reference/{format}.md lacks {name}");
             assert!(!description.trim().is_empty());
         }
     }
@@ -91,7 +91,7 @@ fn every_test_that_the_manual_names_for_a_promise_exists() {
     grep.args(["-rhoP", r"fn \K\w+", "tests", "coordinator", "formats", "proto", "worker"]);
     let functions = grep.current_dir(env!("CARGO_MANIFEST_DIR")).output().unwrap().stdout;
     let functions = String::from_utf8(functions).unwrap();
-    let quoted = include_str!("../../docs/reliability.md").split('`').skip(1).step_by(2);
+    let quoted = include_str!("../../docs/internals/reliability.md").split('`').skip(1).step_by(2);
     let tests = Vec::from_iter(quoted.filter(|word| word.matches('_').count() > 2));
     assert!(tests.len() > 30);
     for test in tests {

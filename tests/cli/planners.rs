@@ -54,7 +54,7 @@ fn evaluators_written_for_machetli_work_unchanged() {
 
 #[test]
 fn the_tutorial_runs_as_it_is_written() {
-    let blocks = include_str!("../../docs/tutorial.md").split("```sh\n").skip(1);
+    let blocks = include_str!("../../docs/guide/tutorial.md").split("```sh\n").skip(1);
     let lines = blocks.flat_map(|block| block.lines().take_while(|line| *line != "```"));
     let installed = format!("ln -s {} planner", tool("fd-26.6"));
     let lines = lines.map(|line| if line.contains("pip install") { &installed } else { line });

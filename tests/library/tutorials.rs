@@ -1,4 +1,4 @@
-//! The two tutorials in `examples/`, in Rust and as plug-ins, run as `docs/extending.md` shows.
+//! The two tutorials in `examples/`, in Rust and as plug-ins, run as `docs/guide/extending.md` shows.
 
 use std::fs;
 use std::path::{Path, PathBuf};

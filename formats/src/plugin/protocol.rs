@@ -1,4 +1,4 @@
-//! The lines of JSON that go to and from a plug-in, as `docs/plugins.md` describes them.
+//! The lines of JSON that go to and from a plug-in, as `docs/reference/plugins.md` describes them.
 
 use bstr::ByteSlice;
 use serde::de::DeserializeOwned;
