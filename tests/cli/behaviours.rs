@@ -1,17 +1,17 @@
 //! Behaviours without a script: signals, hangs, numbers, references and commands in turn.
 
-use crate::desk::{Desk, assert_mentions};
+use crate::workdir::{Workdir, assert_mentions};
 
 /// Reduces the numbers from 1 to 12 by lines, and returns those that stay.
 #[track_caller]
 fn reduced(arguments: &str) -> String {
-    let desk = Desk::with_lines(12);
-    desk.panga(&format!("reduce in.txt --generators remove-lines -o out {arguments}")).unwrap();
-    desk.read("out/in.txt").split_whitespace().collect::<Vec<_>>().join(" ")
+    let dir = Workdir::with_lines(12);
+    dir.panga(&format!("reduce in.txt --generators remove-lines -o out {arguments}")).unwrap();
+    dir.read("out/in.txt").split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn check(arguments: &str) -> Result<String, String> {
-    Desk::with_lines(12).panga(&format!("check in.txt {arguments}"))
+    Workdir::with_lines(12).panga(&format!("check in.txt {arguments}"))
 }
 
 #[test]
@@ -114,17 +114,17 @@ fn a_later_command_reads_the_candidate_whatever_an_earlier_one_put_in_its_place(
 
 #[test]
 fn no_command_runs_after_one_whose_conditions_fail() {
-    let desk = Desk::with_lines(1);
-    let mark = shlex::try_quote(desk.path("mark").to_str().unwrap()).unwrap().into_owned();
+    let dir = Workdir::with_lines(1);
+    let mark = shlex::try_quote(dir.path("mark").to_str().unwrap()).unwrap().into_owned();
     let run =
-        |first| desk.panga(&format!("check in.txt --writable . -- {first} --then touch {mark}"));
+        |first| dir.panga(&format!("check in.txt --writable . -- {first} --then touch {mark}"));
     assert_mentions(
         &run("false").unwrap_err(),
         &["fails: exits with code 0", "Command 2 was not run"],
     );
-    assert!(!desk.path("mark").exists());
+    assert!(!dir.path("mark").exists());
     run("true").unwrap();
-    assert!(desk.path("mark").exists());
+    assert!(dir.path("mark").exists());
 }
 
 #[test]

@@ -1,18 +1,18 @@
 //! How the command that the user typed finds its program and the candidate.
 
-use crate::desk::{Desk, assert_mentions};
+use crate::workdir::{Workdir, assert_mentions};
 
 /// What the command prints under `panga check`.
-fn output(desk: &Desk, arguments: &str) -> String {
-    let printed = desk.panga(&format!("check {arguments}")).unwrap();
+fn output(dir: &Workdir, arguments: &str) -> String {
+    let printed = dir.panga(&format!("check {arguments}")).unwrap();
     assert_mentions(&printed, &["Verdict: present"]);
     printed.lines().filter_map(|line| line.strip_prefix("  | ")).collect::<Vec<_>>().join("\n")
 }
 
 #[test]
 fn placeholders_and_the_inputs_own_names_stand_for_the_candidate() {
-    let desk = Desk::with_example();
-    let absolute = desk.path("problem.pddl");
+    let dir = Workdir::with_example();
+    let absolute = dir.path("problem.pddl");
     for (typed, expected) in [
         ("-n", "domain.pddl problem.pddl"),
         ("a {} b", "a domain.pddl problem.pddl b"),
@@ -20,47 +20,47 @@ fn placeholders_and_the_inputs_own_names_stand_for_the_candidate() {
         (&format!("'{}' --d=./domain.pddl", absolute.display()), "problem.pddl --d=domain.pddl"),
         ("${domain} {other}", "${domain} {other} domain.pddl problem.pddl"),
     ] {
-        assert_eq!(output(&desk, &format!("problem.pddl domain.pddl -- echo {typed}")), expected);
+        assert_eq!(output(&dir, &format!("problem.pddl domain.pddl -- echo {typed}")), expected);
     }
 }
 
 #[test]
 fn awkward_file_names_stay_one_word_and_no_option() {
-    let desk = Desk::with(&[("in/a b; exit 3", "spaces"), ("-n", "dash")]);
-    assert_eq!(output(&desk, "'in/a b; exit 3' -- sh -c 'cat {}'"), "spaces");
-    assert_eq!(output(&desk, "./-n -- cat"), "dash");
+    let dir = Workdir::with(&[("in/a b; exit 3", "spaces"), ("-n", "dash")]);
+    assert_eq!(output(&dir, "'in/a b; exit 3' -- sh -c 'cat {}'"), "spaces");
+    assert_eq!(output(&dir, "./-n -- cat"), "dash");
 }
 
 #[test]
 fn with_stdin_no_file_is_appended() {
-    assert_eq!(output(&Desk::with_lines(3), "in.txt --stdin -- wc -l"), "3");
+    assert_eq!(output(&Workdir::with_lines(3), "in.txt --stdin -- wc -l"), "3");
 }
 
 #[test]
 fn scripts_are_found_beside_the_user_and_outputs_stay_in_the_fresh_folder() {
-    let desk =
-        Desk::with(&[("in.txt", ""), ("plan", "stale"), ("run.sh", "echo new > $1; cat $1")]);
-    assert_eq!(output(&desk, "in.txt -- sh run.sh plan"), "new");
-    assert_eq!(desk.read("plan"), "stale");
-    desk.script("tool", "echo found");
-    assert_eq!(output(&desk, "in.txt -- tool"), "found");
-    assert_eq!(output(&desk, "in.txt -- timeout 60 ./tool"), "found");
+    let dir =
+        Workdir::with(&[("in.txt", ""), ("plan", "stale"), ("run.sh", "echo new > $1; cat $1")]);
+    assert_eq!(output(&dir, "in.txt -- sh run.sh plan"), "new");
+    assert_eq!(dir.read("plan"), "stale");
+    dir.script("tool", "echo found");
+    assert_eq!(output(&dir, "in.txt -- tool"), "found");
+    assert_eq!(output(&dir, "in.txt -- timeout 60 ./tool"), "found");
 }
 
 #[test]
 fn a_data_file_left_behind_and_a_missing_program_are_named() {
-    let desk = Desk::with(&[("in.txt", ""), ("settings", "")]);
-    let printed = desk.panga("check in.txt -- cat settings").unwrap_err();
+    let dir = Workdir::with(&[("in.txt", ""), ("settings", "")]);
+    let printed = dir.panga("check in.txt -- cat settings").unwrap_err();
     assert_mentions(&printed, &["Verdict: absent", "If it reads settings"]);
-    assert_mentions(&desk.panga("reduce in.txt -- ./no-such").unwrap_err(), &["no-such"]);
+    assert_mentions(&dir.panga("reduce in.txt -- ./no-such").unwrap_err(), &["no-such"]);
 }
 
 #[test]
 fn variables_and_writable_folders_reach_the_command() {
-    let desk = Desk::with(&[("in.txt", ""), ("log/calls", "")]);
+    let dir = Workdir::with(&[("in.txt", ""), ("log/calls", "")]);
     let command =
-        format!("--env 'LOG={}' -- sh -c 'echo x >> \"$LOG\"'", desk.path("log/calls").display());
-    assert_mentions(&desk.panga(&format!("check in.txt {command}")).unwrap_err(), &["--writable"]);
-    desk.panga(&format!("check in.txt --writable log {command}")).unwrap();
-    assert_eq!(desk.read("log/calls"), "x\n");
+        format!("--env 'LOG={}' -- sh -c 'echo x >> \"$LOG\"'", dir.path("log/calls").display());
+    assert_mentions(&dir.panga(&format!("check in.txt {command}")).unwrap_err(), &["--writable"]);
+    dir.panga(&format!("check in.txt --writable log {command}")).unwrap();
+    assert_eq!(dir.read("log/calls"), "x\n");
 }

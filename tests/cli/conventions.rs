@@ -2,15 +2,15 @@
 
 use std::process::Command;
 
-use crate::desk::{Desk, assert_mentions};
+use crate::workdir::{Workdir, assert_mentions};
 
 /// Reduces twenty numbers by lines with this script, and returns what is printed and what is left.
 fn reduce(options: &str, script: &str) -> Result<(String, String), String> {
-    let desk = Desk::with_lines(20);
-    desk.script("run", script);
-    let result = desk.panga(&format!("reduce in.txt --generators remove-lines {options} -- ./run"));
-    assert_eq!(result.is_ok(), desk.path("panga-out").exists());
-    result.map(|printed| (printed, desk.read("panga-out/in.txt")))
+    let dir = Workdir::with_lines(20);
+    dir.script("run", script);
+    let result = dir.panga(&format!("reduce in.txt --generators remove-lines {options} -- ./run"));
+    assert_eq!(result.is_ok(), dir.path("panga-out").exists());
+    result.map(|printed| (printed, dir.read("panga-out/in.txt")))
 }
 
 #[test]
@@ -48,14 +48,14 @@ fn all_conditions_must_hold() {
 
 #[test]
 fn a_missing_behaviour_shows_the_run_and_a_command_that_repeats_it() {
-    let desk = Desk::with(&[("my input.txt", "the content\n")]);
-    desk.script("run", r#"cat "$1"; echo trouble >&2; exit 245"#);
-    let printed = desk.panga("reduce 'my input.txt' -- ./run").unwrap_err();
+    let dir = Workdir::with(&[("my input.txt", "the content\n")]);
+    dir.script("run", r#"cat "$1"; echo trouble >&2; exit 245"#);
+    let printed = dir.panga("reduce 'my input.txt' -- ./run").unwrap_err();
     assert_mentions(&printed, &["code 245", "| the content", "| trouble", "--exit-code 245"]);
 
     let repeat = printed.lines().find(|line| line.contains("mktemp")).unwrap();
     let again =
-        Command::new("sh").args(["-c", repeat]).env("TMPDIR", desk.path(".")).output().unwrap();
+        Command::new("sh").args(["-c", repeat]).env("TMPDIR", dir.path(".")).output().unwrap();
     assert_eq!((again.status.code(), &again.stdout[..]), (Some(245), &b"the content\n"[..]));
 }
 

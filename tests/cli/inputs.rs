@@ -2,74 +2,77 @@
 
 use std::fs;
 
-use crate::desk::{Desk, assert_mentions};
+use crate::workdir::{Workdir, assert_mentions};
 
 #[test]
 fn a_malformed_input_gets_its_place_and_a_way_to_reduce_it_anyway() {
-    let desk = Desk::with_example();
-    fs::write(desk.path("problem.pddl"), "(define (problem p)\n  (:init (a))))\n").unwrap();
-    fs::write(desk.path("output"), "begin_version\n3\nend_version\nbegin_metric\nyes\n").unwrap();
+    let dir = Workdir::with_example();
+    fs::write(dir.path("problem.pddl"), "(define (problem p)\n  (:init (a))))\n").unwrap();
+    fs::write(dir.path("output"), "begin_version\n3\nend_version\nbegin_metric\nyes\n").unwrap();
     for (inputs, place) in
         [("problem.pddl domain.pddl", "problem.pddl:2:15: "), ("output", "output:5:1: ")]
     {
-        let printed = desk.panga(&format!("reduce {inputs} -- true")).unwrap_err();
+        let printed = dir.panga(&format!("reduce {inputs} -- true")).unwrap_err();
         assert_mentions(&printed, &[place, "expected", "--format text"]);
     }
-    desk.panga("reduce output --format text -- grep -q yes").unwrap();
-    assert_eq!(desk.read("panga-out/output"), "yes");
+    dir.panga("reduce output --format text -- grep -q yes").unwrap();
+    assert_eq!(dir.read("panga-out/output"), "yes");
 }
 
 #[test]
 fn a_problems_domain_is_found_by_its_name_or_asked_for() {
-    let desk = Desk::with_example();
-    assert_mentions(&desk.panga("inspect domain.pddl").unwrap_err(), &["Give its problem"]);
-    fs::rename(desk.path("domain.pddl"), desk.path("elsewhere.pddl")).unwrap();
+    let dir = Workdir::with_example();
+    assert_mentions(&dir.panga("inspect domain.pddl").unwrap_err(), &["Give its problem"]);
+    fs::rename(dir.path("domain.pddl"), dir.path("elsewhere.pddl")).unwrap();
+    assert_mentions(&dir.panga("inspect problem.pddl").unwrap_err(), &["no domain", "domain.pddl"]);
+    fs::rename(dir.path("elsewhere.pddl"), dir.path("problem-domain.pddl")).unwrap();
     assert_mentions(
-        &desk.panga("inspect problem.pddl").unwrap_err(),
-        &["no domain", "domain.pddl"],
-    );
-    fs::rename(desk.path("elsewhere.pddl"), desk.path("problem-domain.pddl")).unwrap();
-    assert_mentions(
-        &desk.panga("inspect problem.pddl").unwrap(),
+        &dir.panga("inspect problem.pddl").unwrap(),
         &["problem-domain.pddl problem.pddl"],
     );
 }
 
 #[test]
 fn inspect_counts_edits_and_writes_the_input_back() {
-    let desk = Desk::with_example();
-    let printed = desk.panga("inspect problem.pddl domain.pddl --write copy").unwrap();
+    let dir = Workdir::with_example();
+    let printed = dir.panga("inspect problem.pddl domain.pddl --write copy").unwrap();
     let edits = printed.lines().find(|line| line.contains("remove-actions")).unwrap();
     assert_eq!(edits.split_whitespace().last(), Some("5"));
     for name in ["domain.pddl", "problem.pddl"] {
-        assert_eq!(desk.read(&format!("copy/{name}")), desk.read(name));
+        assert_eq!(dir.read(&format!("copy/{name}")), dir.read(name));
     }
     assert_mentions(
-        &desk.panga("inspect problem.pddl --write .").unwrap_err(),
+        &dir.panga("inspect problem.pddl --write .").unwrap_err(),
         &["never overwritten"],
     );
 }
 
 #[test]
 fn successors_go_into_numbered_folders() {
-    let desk = Desk::with_lines(3);
-    desk.panga("successors in.txt --generator remove-lines --out next --limit 2").unwrap();
-    assert_eq!([desk.read("next/1/in.txt"), desk.read("next/2/in.txt")], ["1\n2\n", "1\n3\n"]);
-    assert!(!desk.path("next/3").exists());
+    let dir = Workdir::with_lines(3);
+    dir.panga("successors in.txt --generator remove-lines --out next --limit 2").unwrap();
+    assert_eq!([dir.read("next/1/in.txt"), dir.read("next/2/in.txt")], ["1\n2\n", "1\n3\n"]);
+    assert!(!dir.path("next/3").exists());
     let printed =
-        desk.panga("successors in.txt --generator remove-actions --out other").unwrap_err();
+        dir.panga("successors in.txt --generator remove-actions --out other").unwrap_err();
     assert_mentions(&printed, &["no generator `remove-actions`", "remove-lines"]);
 }
 
 #[test]
 fn every_generator_is_listed_and_documented() {
     for format in ["pddl", "sas", "text"] {
-        let listed = Desk::with(&[]).panga(&format!("generators --format {format}")).unwrap();
-        let manual =
-            fs::read_to_string(format!("{}/docs/reference/{format}.md", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let listed = Workdir::with(&[]).panga(&format!("generators --format {format}")).unwrap();
+        let manual = fs::read_to_string(format!(
+            "{}/docs/reference/{format}.md",
+            env!("CARGO_MANIFEST_DIR")
+        ))
+        .unwrap();
         assert!(listed.lines().count() > 5);
         for (name, description) in listed.lines().map(|line| line.split_once(' ').unwrap()) {
-            assert!(manual.contains(&format!("`{name}`")), "docs/reference/{format}.md lacks {name}");
+            assert!(
+                manual.contains(&format!("`{name}`")),
+                "docs/reference/{format}.md lacks {name}"
+            );
             assert!(!description.trim().is_empty());
         }
     }
@@ -77,9 +80,9 @@ fn every_generator_is_listed_and_documented() {
 
 #[test]
 fn renaming_is_added_to_the_default_generators_on_request() {
-    let desk = Desk::with_example();
-    desk.panga("reduce problem.pddl --generators default,rename --stdout forall -- cat").unwrap();
-    let result = desk.read("panga-out/domain.pddl") + &desk.read("panga-out/problem.pddl");
+    let dir = Workdir::with_example();
+    dir.panga("reduce problem.pddl --generators default,rename --stdout forall -- cat").unwrap();
+    let result = dir.read("panga-out/domain.pddl") + &dir.read("panga-out/problem.pddl");
     assert!(
         result.contains("forall") && !result.contains("greenhouse") && !result.contains("sprinkle")
     );

@@ -5,33 +5,33 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
 
-use crate::desk::{Desk, assert_mentions, tool};
+use crate::workdir::{Workdir, assert_mentions, tool};
 
 /// The example, translated to `output.sas`.
-fn translated_example() -> Desk {
-    let desk = Desk::with_example();
+fn translated_example() -> Workdir {
+    let dir = Workdir::with_example();
     let translate =
         format!("{} -m fast_downward.translate domain.pddl problem.pddl", tool("venv/bin/python"));
     let run =
-        Command::new("sh").args(["-c", &translate]).current_dir(desk.path(".")).output().unwrap();
+        Command::new("sh").args(["-c", &translate]).current_dir(dir.path(".")).output().unwrap();
     assert!(run.status.success(), "{run:?}");
-    desk
+    dir
 }
 
 #[test]
 fn a_task_that_lm_cut_refuses_shrinks_to_one_conditional_effect() {
-    let desk = translated_example();
+    let dir = translated_example();
     let planner = tool("fd-26.6/up_fast_downward/downward/builds/release/bin/downward");
     let behaviour = "--stdin --stderr 'does not support conditional effects'";
-    desk.panga(&format!("reduce output.sas {behaviour} -- {planner} --search 'astar(lmcut())'"))
+    dir.panga(&format!("reduce output.sas {behaviour} -- {planner} --search 'astar(lmcut())'"))
         .unwrap();
-    let printed = desk.panga("inspect panga-out/output.sas").unwrap();
+    let printed = dir.panga("inspect panga-out/output.sas").unwrap();
     assert_mentions(&printed, &["2 variables, 1 operator, 1 goal"]);
 }
 
 #[test]
 fn evaluators_written_for_machetli_work_unchanged() {
-    let desk = translated_example();
+    let dir = translated_example();
     for (format, input, generator, files, word) in [
         ("pddl", "problem.pddl", "remove-actions", "domain, problem", "sprinkle"),
         ("sas", "output.sas", "remove-operators", "task", "fill rover middle"),
@@ -42,13 +42,13 @@ fn evaluators_written_for_machetli_work_unchanged() {
              def evaluate({files}):\n    return '{word}' in open({first}).read()\n\
              {format}.run_evaluator(evaluate)\n"
         );
-        fs::write(desk.path("evaluator.py"), script).unwrap();
+        fs::write(dir.path("evaluator.py"), script).unwrap();
         let options = format!("--generators {generator} --out {format} --jobs 1");
         let python = tool("venv/bin/python");
         let printed =
-            desk.panga(&format!("reduce {input} {options} -- {python} evaluator.py")).unwrap();
+            dir.panga(&format!("reduce {input} {options} -- {python} evaluator.py")).unwrap();
         assert_mentions(&printed, &["Machetli's codes", "1 remains."]);
-        assert_eq!(desk.report(format)["failed"], 0);
+        assert_eq!(dir.report(format)["failed"], 0);
     }
 }
 
@@ -58,16 +58,16 @@ fn the_tutorial_runs_as_it_is_written() {
     let lines = blocks.flat_map(|block| block.lines().take_while(|line| *line != "```"));
     let installed = format!("ln -s {} planner", tool("fd-26.6"));
     let lines = lines.map(|line| if line.contains("pip install") { &installed } else { line });
-    let (desk, panga) = (Desk::with(&[]), Path::new(env!("CARGO_BIN_EXE_panga")));
+    let (dir, panga) = (Workdir::with(&[]), Path::new(env!("CARGO_BIN_EXE_panga")));
     for folder in ["bench", "examples"] {
-        symlink(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder), desk.path(folder)).unwrap();
+        symlink(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder), dir.path(folder)).unwrap();
     }
     let path = format!("{}:/usr/bin:/bin", panga.parent().unwrap().display());
     let mut shell = Command::new("sh");
-    shell.args(["-ec", &Vec::from_iter(lines).join("\n")]).current_dir(desk.path("."));
+    shell.args(["-ec", &Vec::from_iter(lines).join("\n")]).current_dir(dir.path("."));
     let output = shell.env_clear().env("PATH", path).output().unwrap();
     assert!(output.status.success(), "{output:?}");
     let printed = String::from_utf8_lossy(&output.stdout);
     assert_mentions(&printed, &["Verdict: present", "2 actions", "To go on: panga resume costly"]);
-    assert_eq!(desk.report("target/tutorial/costly")["complete"], true);
+    assert_eq!(dir.report("target/tutorial/costly")["complete"], true);
 }

@@ -1,6 +1,6 @@
 //! PDDL, then SAS+, in one run.
 
-use crate::desk::{Desk, assert_mentions, tool};
+use crate::workdir::{Workdir, assert_mentions, tool};
 
 /// Every action is needed, so that the task stays solvable.
 const PDDL_STAGE: &str =
@@ -15,47 +15,47 @@ fn reduce(translator: &str, stage: &str, more: &str) -> String {
 
 #[test]
 fn both_results_are_kept_and_either_stage_can_be_resumed() {
-    let desk = Desk::with_example();
+    let dir = Workdir::with_example();
     let translator = format!("{} -m fast_downward.translate", tool("venv/bin/python"));
-    desk.script("check", "[ \"$TOKEN\" = hunter2 ] && grep -q 'fill rover' \"$1\"");
-    desk.panga(&reduce(&translator, "-- ./check", "--env TOKEN=hunter2 --max-evaluations 1"))
+    dir.script("check", "[ \"$TOKEN\" = hunter2 ] && grep -q 'fill rover' \"$1\"");
+    dir.panga(&reduce(&translator, "-- ./check", "--env TOKEN=hunter2 --max-evaluations 1"))
         .unwrap();
-    assert!(!desk.path("out/sas").exists());
+    assert!(!dir.path("out/sas").exists());
 
     let resume = "resume out --env TOKEN=hunter2";
-    while !desk.path("out/sas/report.json").exists() {
-        desk.panga(&format!("{resume} --max-evaluations 4")).unwrap();
+    while !dir.path("out/sas/report.json").exists() {
+        dir.panga(&format!("{resume} --max-evaluations 4")).unwrap();
     }
-    assert_eq!(desk.report("out/sas")["complete"], false);
+    assert_eq!(dir.report("out/sas")["complete"], false);
     assert_mentions(
-        &desk.panga(resume).unwrap(),
+        &dir.panga(resume).unwrap(),
         &["Result: out/domain.pddl", "Result: out/sas/output.sas"],
     );
-    assert_mentions(&desk.panga("inspect out/sas/output.sas").unwrap(), &["1 operator"]);
-    assert_eq!([&desk.report("out")["complete"], &desk.report("out/sas")["complete"]], [true; 2]);
-    assert!(!desk.read("out/sas/.panga/settings.json").contains("hunter2"));
-    let printed = desk.panga("resume out/sas --env TOKEN=hunter2").unwrap();
+    assert_mentions(&dir.panga("inspect out/sas/output.sas").unwrap(), &["1 operator"]);
+    assert_eq!([&dir.report("out")["complete"], &dir.report("out/sas")["complete"]], [true; 2]);
+    assert!(!dir.read("out/sas/.panga/settings.json").contains("hunter2"));
+    let printed = dir.panga("resume out/sas --env TOKEN=hunter2").unwrap();
     assert!(!printed.contains("changed"), "{printed}");
 }
 
 #[test]
 fn a_translator_that_fails_leaves_the_pddl_result() {
-    let desk = Desk::with_example();
-    let printed = desk.panga(&reduce("echo nothing written", "-- true", "")).unwrap_err();
+    let dir = Workdir::with_example();
+    let printed = dir.panga(&reduce("echo nothing written", "-- true", "")).unwrap_err();
     assert_mentions(&printed, &["write output.sas", "nothing written", "panga resume out"]);
-    assert_eq!(desk.report("out")["complete"], true);
+    assert_eq!(dir.report("out")["complete"], true);
 }
 
 #[test]
 fn mistakes_in_the_second_stage_are_found_before_the_first() {
-    let desk = Desk::with_example();
+    let dir = Workdir::with_example();
     for (stage, message) in [
         ("./check", "needs an evaluator after `--`"),
         ("--timeout soon -- ./check", "--timeout"),
         ("--env A=secret -- ./check", "outside --sas-stage"),
         ("-- 'check", "not closed"),
     ] {
-        assert_mentions(&desk.panga(&reduce("true", stage, "")).unwrap_err(), &[message]);
-        assert!(!desk.path("out").exists());
+        assert_mentions(&dir.panga(&reduce("true", stage, "")).unwrap_err(), &[message]);
+        assert!(!dir.path("out").exists());
     }
 }

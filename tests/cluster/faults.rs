@@ -13,9 +13,9 @@ use rand_chacha::ChaCha8Rng;
 use rustix::process::Signal;
 
 use crate::broker::{self, ACKNOWLEDGEMENT_TIMEOUT, Broker, SHARED};
+use crate::fixture::{BEHAVIOUR, Fixture, GATE};
 use crate::process::{Process, eventually};
 use crate::relay::{Condition, Relay};
-use crate::scene::{BEHAVIOUR, GATE, Scene};
 use crate::tap::Tap;
 
 /// A run in mid-flight, with a job waiting at the gate.
@@ -25,42 +25,42 @@ struct Flight {
     run_link: Relay,
     workers_link: Relay,
     random: ChaCha8Rng,
-    scene: Scene,
+    fixture: Fixture,
 }
 
 impl Flight {
     fn start(port: u16, seed: u64) -> Self {
-        let (scene, mut random) = (Scene::at(port), ChaCha8Rng::seed_from_u64(seed));
-        scene.write_input(60, 50);
+        let (fixture, mut random) = (Fixture::at(port), ChaCha8Rng::seed_from_u64(seed));
+        fixture.write_input(60, 50);
         let free_calls = random.random_range(0..25);
         let count = r#"echo >> "$NOTES/calls"; [ "$(wc -l < "$NOTES/calls")" -le"#;
-        scene.script("check", &[&format!("{count} {free_calls} ] || {{ {GATE}; }}"), BEHAVIOUR]);
+        fixture.script("check", &[&format!("{count} {free_calls} ] || {{ {GATE}; }}"), BEHAVIOUR]);
         let (run_link, workers_link) = (Relay::to(port), Relay::to(port));
-        let run = scene.reduce(&format!("--timeout 10m --broker {}", broker::url(run_link.port)));
-        let mut flight = Self { run, workers: Vec::new(), run_link, workers_link, random, scene };
+        let run = fixture.reduce(&format!("--timeout 10m --broker {}", broker::url(run_link.port)));
+        let mut flight = Self { run, workers: Vec::new(), run_link, workers_link, random, fixture };
         flight.add_worker("");
         flight.add_worker("");
-        flight.scene.wait_at_gate(1);
+        flight.fixture.wait_at_gate(1);
         flight
     }
 
     fn add_worker(&mut self, options: &str) {
         let (slots, url) = (self.random.random_range(1..=3), broker::url(self.workers_link.port));
         let options = format!("--slots {slots} --cache cache --broker {url} {options}");
-        self.workers.push(self.scene.worker(&options));
+        self.workers.push(self.fixture.worker(&options));
     }
 
     /// Lets the jobs end during the fault in some rounds, and after it in others.
     fn maybe_open_gate(&mut self) {
         if self.random.random() {
-            self.scene.open_gate();
+            self.fixture.open_gate();
         }
     }
 
     fn land(mut self) {
-        self.scene.open_gate();
+        self.fixture.open_gate();
         self.run.succeeds();
-        self.scene.assert_local_result();
+        self.fixture.assert_local_result();
     }
 }
 
@@ -98,28 +98,28 @@ fn workers_that_join_leave_die_and_refuse_change_nothing() {
         ("workers drain", |flight| {
             flight.workers.iter().for_each(|worker| worker.signal(Signal::TERM));
             flight.add_worker("");
-            flight.scene.open_gate();
+            flight.fixture.open_gate();
             flight.workers.drain(..2).for_each(|mut worker| drop(worker.succeeds()));
         }),
         ("workers hand their jobs back, more often than a job has attempts", |flight| {
             for _ in 0..4 {
                 flight.workers.iter().for_each(|worker| worker.signal(Signal::INT));
                 flight.workers.drain(..).for_each(|mut worker| drop(worker.succeeds()));
-                let waiting = flight.scene.count("waiting");
+                let waiting = flight.fixture.count("waiting");
                 flight.add_worker("");
-                flight.scene.wait_at_gate(waiting + 1);
+                flight.fixture.wait_at_gate(waiting + 1);
             }
         }),
         ("workers refuse", |flight| {
             flight.add_worker("--max-memory 1M");
-            flight.workers.push(flight.scene.worker("--cache broken"));
-            fs::remove_dir_all(flight.scene.path("broken")).unwrap();
-            flight.scene.write("broken", "a file, so nothing can be stored here");
+            flight.workers.push(flight.fixture.worker("--cache broken"));
+            fs::remove_dir_all(flight.fixture.path("broken")).unwrap();
+            flight.fixture.write("broken", "a file, so nothing can be stored here");
         }),
         ("the cache is deleted again and again", |flight| {
             flight.maybe_open_gate();
             for _ in 0..10 {
-                let _ = fs::remove_dir_all(flight.scene.path("cache"));
+                let _ = fs::remove_dir_all(flight.fixture.path("cache"));
                 thread::sleep(Duration::from_millis(flight.random.random_range(0..100)));
             }
         }),
@@ -152,7 +152,7 @@ fn links_that_break_and_replies_that_come_twice_or_late_change_nothing() {
             flight.workers_link.set(Condition::Frozen);
             flight.maybe_open_gate();
             flight.run.wait_for("has no workers");
-            flight.workers.push(flight.scene.worker("--slots 1"));
+            flight.workers.push(flight.fixture.worker("--slots 1"));
             flight.workers_link.set(Condition::Sound);
         }),
         ("replies come twice", replay),
@@ -171,10 +171,10 @@ fn links_that_break_and_replies_that_come_twice_or_late_change_nothing() {
 
 /// Sends the run again, in reverse, what workers have told it up to its next three replies.
 fn replay(flight: &mut Flight) {
-    let status = flight.scene.wait_for_status("the run", |status| status["runs"][0].is_object());
+    let status = flight.fixture.wait_for_status("the run", |status| status["runs"][0].is_object());
     let run = PeerId(u64::from_str_radix(status["runs"][0]["id"].as_str().unwrap(), 16).unwrap());
-    let mut tap = Tap::open(&flight.scene, run);
-    flight.scene.open_gate();
+    let mut tap = Tap::open(&flight.fixture, run);
+    flight.fixture.open_gate();
     let (mut heard, mut replies) = (Vec::new(), 0);
     while replies < 3 {
         let letter = codec::open(heard.push_mut(tap.receive())).unwrap();
@@ -190,11 +190,13 @@ fn a_restart_of_the_broker_changes_nothing() {
     for seed in seeds() {
         let mut flights = [0, 1].map(|index| Flight::start(broker.port, seed << 8 | index));
         broker.halt();
-        flights[0].scene.open_gate();
+        flights[0].fixture.open_gate();
         flights.iter_mut().for_each(|flight| flight.run.wait_for("Lost the broker"));
         broker.resume();
-        let (back, calls) = (Instant::now(), flights[0].scene.count("calls"));
-        eventually("the run to go on", || (flights[0].scene.count("calls") > calls).then_some(()));
+        let (back, calls) = (Instant::now(), flights[0].fixture.count("calls"));
+        eventually("the run to go on", || {
+            (flights[0].fixture.count("calls") > calls).then_some(())
+        });
         println!("seed {seed}: the run went on {:.1?} after the broker", back.elapsed());
         flights.into_iter().for_each(Flight::land);
     }

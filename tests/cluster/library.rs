@@ -7,13 +7,13 @@ use panga::formats::text::Text;
 use panga::{AnyGenerator, Command, Environment, Options, Pool, State, Successor};
 
 use crate::broker;
-use crate::scene::{METRICS, Scene, metric};
+use crate::fixture::{Fixture, METRICS, metric};
 
 #[test]
 fn a_lazy_generator_gives_the_same_result_on_a_pool() {
-    let scene = Scene::new();
-    scene.write_input(44, 0);
-    let _worker = scene.worker("--slots 3");
+    let fixture = Fixture::new();
+    fixture.write_input(44, 0);
+    let _worker = fixture.worker("--slots 3");
     let search = |environment| {
         let drop_pair = AnyGenerator::lazy("drop-pair", |text: Arc<Text>| {
             let file = text.write().remove(0);
@@ -23,10 +23,10 @@ fn a_lazy_generator_gives_the_same_result_on_a_pool() {
                 Successor::new(Text::read(vec![rest.collect()]).unwrap(), "")
             })
         });
-        let (text, check) = (panga::read([scene.path("input")]), [scene.path("check")]);
+        let (text, check) = (panga::read([fixture.path("input")]), [fixture.path("check")]);
         panga::search(text.unwrap(), [drop_pair], Command::new(check), environment, Options::new())
     };
-    let pool = Pool::new(broker::url(scene.port)).name(&scene.pool).ship(scene.path("check"));
+    let pool = Pool::new(broker::url(fixture.port)).name(&fixture.pool).ship(fixture.path("check"));
     let remote = search(Environment::pool(pool)).unwrap();
     assert_eq!(remote.line_count(), 6);
     assert_eq!(remote.write(), search(Environment::local()).unwrap().write());
@@ -34,13 +34,13 @@ fn a_lazy_generator_gives_the_same_result_on_a_pool() {
 
 #[test]
 fn the_tutorial_ships_its_evaluator_program_to_the_workers() {
-    let scene = Scene::new();
-    let worker = scene.worker(METRICS);
-    scene.write("list", "a\nb\nc\nb\n");
+    let fixture = Fixture::new();
+    let worker = fixture.worker(METRICS);
+    fixture.write("list", "a\nb\nc\nb\n");
     let examples = Path::new(env!("CARGO_BIN_EXE_panga")).with_file_name("examples");
     let mut lines = std::process::Command::new(examples.join("lines"));
-    lines.arg(scene.path("list")).arg(examples.join("has-twins"));
-    lines.env("PANGA_BROKER", broker::url(scene.port)).env("PANGA_POOL", &scene.pool);
-    assert!(scene.start(&mut lines).succeeds().ends_with("b\nb\n"));
+    lines.arg(fixture.path("list")).arg(examples.join("has-twins"));
+    lines.env("PANGA_BROKER", broker::url(fixture.port)).env("PANGA_POOL", &fixture.pool);
+    assert!(fixture.start(&mut lines).succeeds().ends_with("b\nb\n"));
     assert!(metric(&worker, r#"jobs_total{outcome="present"}"#) > 0);
 }

@@ -3,6 +3,7 @@
 mod broker;
 mod containment;
 mod faults;
+mod fixture;
 mod library;
 mod offenders;
 mod operating;
@@ -10,7 +11,6 @@ mod process;
 mod reducing;
 mod refusals;
 mod relay;
-mod scene;
 mod secrets;
 mod sharing;
 mod shipping;

@@ -8,8 +8,8 @@ use panga::formats::text::Text;
 use panga::{Command, Environment, Format, Options, Progress, State};
 use rustix::process::Signal;
 
+use crate::fixture::Fixture;
 use crate::process::eventually;
-use crate::scene::Scene;
 
 /// Notes what there will be to clear up.
 const TRACE: &str = r#"echo "$PWD" >> "$NOTES/left"; echo "/proc/$$/exe" >> "$NOTES/left""#;
@@ -31,13 +31,13 @@ enum Route {
 }
 
 /// Reduces two lines with `./check`. Returns the result if there is one, and all that was said.
-fn reduce(scene: &Scene, route: Route) -> (Option<Vec<u8>>, String) {
-    scene.write("input", "hay\nneedle\n");
+fn reduce(fixture: &Fixture, route: Route) -> (Option<Vec<u8>>, String) {
+    fixture.write("input", "hay\nneedle\n");
     if route == Route::Library {
-        return search(scene);
+        return search(fixture);
     }
-    let _worker = (route == Route::Worker).then(|| scene.worker("--slots 1"));
-    let mut command = scene.command(&format!(
+    let _worker = (route == Route::Worker).then(|| fixture.worker("--slots 1"));
+    let mut command = fixture.command(&format!(
         "reduce input --generators remove-lines --writable notes --jobs 1 --timeout {} \
          --out {route:?} -- ./check",
         TIMEOUT.as_secs()
@@ -45,38 +45,38 @@ fn reduce(scene: &Scene, route: Route) -> (Option<Vec<u8>>, String) {
     if route == Route::CommandLine {
         command.env_remove("PANGA_BROKER");
     }
-    let mut run = scene.start(&mut command);
-    let result = run.wait().success().then(|| fs::read(scene.path(&format!("{route:?}/input"))));
+    let mut run = fixture.start(&mut command);
+    let result = run.wait().success().then(|| fs::read(fixture.path(&format!("{route:?}/input"))));
     (result.map(Result::unwrap), run.output())
 }
 
-fn search(scene: &Scene) -> (Option<Vec<u8>>, String) {
+fn search(fixture: &Fixture) -> (Option<Vec<u8>>, String) {
     let mut said = String::new();
     let options = Options::new().jobs(1).timeout(TIMEOUT).on_progress(|progress| match progress {
         Progress::Notice(text) => said += text,
         Progress::Ended(tally) if tally.out_of_resources > 0 => said += "ran out of resources",
         _ => {}
     });
-    let text: Text = panga::read([scene.path("input")]).unwrap();
+    let text: Text = panga::read([fixture.path("input")]).unwrap();
     let by_lines = Text::generators().into_iter().filter(|it| it.about().name == "remove-lines");
-    let command = Command::new([scene.path("check")]).writable(scene.path("notes"));
+    let command = Command::new([fixture.path("check")]).writable(fixture.path("notes"));
     match panga::search(text, by_lines, command, Environment::local(), options) {
         Ok(text) => (Some(text.write().concat()), said),
         Err(error) => (None, error.to_string()),
     }
 }
 
-fn is_cleared_up(scene: &Scene) -> bool {
-    let traces = fs::read_to_string(scene.path("notes/left")).unwrap_or_default();
+fn is_cleared_up(fixture: &Fixture) -> bool {
+    let traces = fs::read_to_string(fixture.path("notes/left")).unwrap_or_default();
     !traces.lines().any(|trace| Path::new(trace).exists())
 }
 
 /// Every route gives `result`, says all of `words`, and leaves nothing behind. The library names
 /// no options, and `|` stands between wordings.
 #[track_caller]
-fn assert_ends(scene: &Scene, result: Option<&str>, words: &[&str]) {
+fn assert_ends(fixture: &Fixture, result: Option<&str>, words: &[&str]) {
     for route in [Route::CommandLine, Route::Library, Route::Worker] {
-        let (found, said) = reduce(scene, route);
+        let (found, said) = reduce(fixture, route);
         assert_eq!(found.as_deref(), result.map(str::as_bytes), "{route:?}: {said}");
         for word in words.iter().filter(|word| route != Route::Library || !word.starts_with('-')) {
             assert!(
@@ -84,15 +84,15 @@ fn assert_ends(scene: &Scene, result: Option<&str>, words: &[&str]) {
                 "{route:?} did not say {word:?}: {said}"
             );
         }
-        assert!(is_cleared_up(scene), "{route:?} left something behind");
-        assert_eq!(fs::read(scene.path("input")).unwrap(), b"hay\nneedle\n");
+        assert!(is_cleared_up(fixture), "{route:?} left something behind");
+        assert_eq!(fs::read(fixture.path("input")).unwrap(), b"hay\nneedle\n");
     }
 }
 
-fn with_script(parts: &[&str]) -> Scene {
-    let scene = Scene::new();
-    scene.script("check", &[&[TRACE], parts].concat());
-    scene
+fn with_script(parts: &[&str]) -> Fixture {
+    let fixture = Fixture::new();
+    fixture.script("check", &[&[TRACE], parts].concat());
+    fixture
 }
 
 #[test]
@@ -103,15 +103,15 @@ fn processes_that_linger_delay_no_verdict_and_do_not_survive() {
 #[test]
 fn nothing_survives_kill_9_of_a_run_or_of_its_worker() {
     for on_pool in [false, true] {
-        let scene = with_script(&[LINGER, r#"echo >> "$NOTES/waiting"; sleep 600"#]);
-        let worker = on_pool.then(|| scene.worker("--slots 1"));
-        let mut command = scene.reduce_command("out", "");
+        let fixture = with_script(&[LINGER, r#"echo >> "$NOTES/waiting"; sleep 600"#]);
+        let worker = on_pool.then(|| fixture.worker("--slots 1"));
+        let mut command = fixture.reduce_command("out", "");
         let run =
-            scene.start(if on_pool { &mut command } else { command.env_remove("PANGA_BROKER") });
-        scene.wait_at_gate(1);
-        assert!(!is_cleared_up(&scene));
+            fixture.start(if on_pool { &mut command } else { command.env_remove("PANGA_BROKER") });
+        fixture.wait_at_gate(1);
+        assert!(!is_cleared_up(&fixture));
         worker.as_ref().unwrap_or(&run).signal(Signal::KILL);
-        eventually("the clean-up", || is_cleared_up(&scene).then_some(()));
+        eventually("the clean-up", || is_cleared_up(&fixture).then_some(()));
     }
 }
 
@@ -123,9 +123,9 @@ fn the_default_limits_stop_a_candidate_that_runs_away() {
         ("dd if=/dev/zero of=/dev/null bs=900M count=1", "--memory"),
         ("for i in $(seq 400); do sleep 600 & done; wait", "--processes"),
     ] {
-        let scene =
+        let fixture =
             with_script(&[r#"grep -qx needle "$1" && exit; [ -s "$1" ] || exit 1"#, offence]);
-        assert_ends(&scene, Some("needle\n"), &["ran out of resources", option]);
+        assert_ends(&fixture, Some("needle\n"), &["ran out of resources", option]);
     }
 }
 
@@ -145,26 +145,26 @@ fn wrecking_the_folder_or_printing_noise_touches_no_other_evaluation() {
 
 #[test]
 fn a_script_that_cannot_start_is_named_with_its_remedy() {
-    let scene = Scene::new();
+    let fixture = Fixture::new();
     for (script, words) in [
         ("#!/bin/sh\r\ntrue\r\n", ["CRLF", "dos2unix"]),
         ("true\n", ["no #! line", "#!/bin/sh"]),
         ("#!/no/such/shell\n", ["/no/such/shell", "install it"]),
     ] {
-        scene.write("check", script);
-        assert_ends(&scene, None, &words);
+        fixture.write("check", script);
+        assert_ends(&fixture, None, &words);
     }
-    fs::remove_file(scene.path("check")).unwrap();
-    assert_ends(&scene, None, &["check", "not found|No such file"]);
-    scene.write("check", "#!/bin/sh\n");
-    assert_ends(&scene, None, &["not executable", "chmod +x"]);
+    fs::remove_file(fixture.path("check")).unwrap();
+    assert_ends(&fixture, None, &["check", "not found|No such file"]);
+    fixture.write("check", "#!/bin/sh\n");
+    assert_ends(&fixture, None, &["not executable", "chmod +x"]);
 }
 
 #[test]
 fn tripping_over_the_sandbox_is_named_with_its_remedy() {
-    let scene = with_script(&[r#"echo > "$NOTES/../outside""#]);
-    assert_ends(&scene, None, &["Permission denied", "The sandbox", "--writable"]);
-    assert!(!scene.path("outside").exists());
+    let fixture = with_script(&[r#"echo > "$NOTES/../outside""#]);
+    assert_ends(&fixture, None, &["Permission denied", "The sandbox", "--writable"]);
+    assert!(!fixture.path("outside").exists());
 }
 
 #[test]

@@ -11,8 +11,8 @@ use tokio::runtime::Runtime;
 use tokio::time::timeout;
 
 use crate::broker;
+use crate::fixture::Fixture;
 use crate::process::PATIENCE;
-use crate::scene::Scene;
 
 pub struct Tap {
     link: Link,
@@ -22,9 +22,9 @@ pub struct Tap {
 
 impl Tap {
     /// Gets a copy of all that is sent to `id`.
-    pub fn open(scene: &Scene, id: PeerId) -> Self {
-        let pool = scene.pool.parse().unwrap();
-        let broker = Broker::new(&broker::url(scene.port), Tls::default(), pool).unwrap();
+    pub fn open(fixture: &Fixture, id: PeerId) -> Self {
+        let pool = fixture.pool.parse().unwrap();
+        let broker = Broker::new(&broker::url(fixture.port), Tls::default(), pool).unwrap();
         let runtime = Runtime::new().unwrap();
         let (link, inbox) = runtime.block_on(Link::open(&broker, id, None)).unwrap();
         Self { link, inbox, runtime }

@@ -1,11 +1,11 @@
 //! A document of several files, from the main file to the output folder.
 
-use super::Desk;
+use super::Workdir;
 
 const MAIN: &str = "\\documentclass{own}\n\\input{parts/a}\n\\includegraphics{parts/figure}\n";
 
-fn thesis() -> Desk {
-    Desk::with(&[
+fn thesis() -> Workdir {
+    Workdir::with(&[
         ("doc/Main.TEX", MAIN),
         ("doc/own.cls", "\\LoadClass{article}\n"),
         ("doc/parts/a.tex", "\\include{./parts/deep/b}\n\\input{missing}\n% \\input{unused}\n"),
@@ -27,10 +27,10 @@ fn the_files_that_a_document_names_are_gathered_once_each() {
 
 #[test]
 fn a_file_named_by_its_full_path_is_left_where_it_is() {
-    let desk = thesis();
-    let source = format!("\\input{{{}}}", desk.path("outside").display());
-    std::fs::write(desk.path("doc/Main.TEX"), source).unwrap();
-    let printed = desk.panga("inspect doc/Main.TEX").unwrap();
+    let dir = thesis();
+    let source = format!("\\input{{{}}}", dir.path("outside").display());
+    std::fs::write(dir.path("doc/Main.TEX"), source).unwrap();
+    let printed = dir.panga("inspect doc/Main.TEX").unwrap();
     assert!(printed.contains("is not reduced") && printed.contains("Files: doc/Main.TEX\n"));
 }
 
@@ -44,23 +44,23 @@ fn only_the_main_file_is_handed_to_the_command() {
 
 #[test]
 fn the_result_keeps_its_subfolders_and_needed_images_stay_whole() {
-    let desk = thesis();
+    let dir = thesis();
     let command = "sh -c 'grep -q BUG parts/deep/b.tex && grep -q image parts/figure.png'";
-    desk.panga(&format!("reduce doc/Main.TEX --out out -- {command}")).unwrap();
-    assert_eq!(desk.read("out/parts/deep/b.tex"), "BUG");
-    assert_eq!(desk.read("out/parts/figure.png"), "\0whole\nimage\n");
-    assert_eq!(desk.read("out/Main.TEX") + &desk.read("out/own.cls"), "");
-    assert!(!desk.path("out/parts/deep/b.tex").is_symlink());
-    assert_eq!(desk.read("doc/Main.TEX"), MAIN);
+    dir.panga(&format!("reduce doc/Main.TEX --out out -- {command}")).unwrap();
+    assert_eq!(dir.read("out/parts/deep/b.tex"), "BUG");
+    assert_eq!(dir.read("out/parts/figure.png"), "\0whole\nimage\n");
+    assert_eq!(dir.read("out/Main.TEX") + &dir.read("out/own.cls"), "");
+    assert!(!dir.path("out/parts/deep/b.tex").is_symlink());
+    assert_eq!(dir.read("doc/Main.TEX"), MAIN);
 }
 
 #[test]
 fn files_in_subfolders_can_be_read_while_the_run_lasts() {
-    let desk = thesis();
-    let saved = desk.path("out/parts/deep/b.tex");
+    let dir = thesis();
+    let saved = dir.path("out/parts/deep/b.tex");
     // Only candidates with a readable earlier result pass, other than the original.
     let script = "grep -q BUG parts/deep/b.tex && { ! test -L \"$0\" || grep -q BUG \"$0\"; }";
     let command = format!("sh -c '{script}' {}", saved.display());
-    desk.panga(&format!("reduce doc/Main.TEX --out out -- {command}")).unwrap();
-    assert_eq!(desk.read("out/parts/deep/b.tex"), "BUG");
+    dir.panga(&format!("reduce doc/Main.TEX --out out -- {command}")).unwrap();
+    assert_eq!(dir.read("out/parts/deep/b.tex"), "BUG");
 }

@@ -3,4 +3,4 @@
 mod latex;
 mod records;
 
-use crate::desk::Desk;
+use crate::workdir::Workdir;

@@ -8,16 +8,16 @@ use std::process::Command;
 use tempfile::TempDir;
 
 /// A folder in which a user keeps files and runs Panga.
-pub struct Desk(TempDir);
+pub struct Workdir(TempDir);
 
-impl Desk {
+impl Workdir {
     pub fn with(files: &[(&str, &str)]) -> Self {
-        let desk = Self(TempDir::new().unwrap());
+        let dir = Self(TempDir::new().unwrap());
         for (name, content) in files {
-            fs::create_dir_all(desk.path(name).parent().unwrap()).unwrap();
-            fs::write(desk.path(name), content).unwrap();
+            fs::create_dir_all(dir.path(name).parent().unwrap()).unwrap();
+            fs::write(dir.path(name), content).unwrap();
         }
-        desk
+        dir
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -53,16 +53,16 @@ impl Desk {
         if output.status.success() { Ok(printed) } else { Err(printed) }
     }
 
-    /// A desk with the PDDL example: `domain.pddl`, `problem.pddl` and `planner.sh`.
+    /// A folder with the PDDL example: `domain.pddl`, `problem.pddl` and `planner.sh`.
     pub fn with_example() -> Self {
-        let desk = Self::with(&[]);
+        let dir = Self::with(&[]);
         for name in ["domain.pddl", "problem.pddl", "planner.sh"] {
-            fs::copy(Path::new(ROOT).join("examples/pddl").join(name), desk.path(name)).unwrap();
+            fs::copy(Path::new(ROOT).join("examples/pddl").join(name), dir.path(name)).unwrap();
         }
-        desk
+        dir
     }
 
-    /// A desk with the numbers from 1 to `count`, one a line, in `in.txt`.
+    /// A folder with the numbers from 1 to `count`, one a line, in `in.txt`.
     pub fn with_lines(count: usize) -> Self {
         Self::with(&[("in.txt", &String::from_iter((1..=count).map(|line| format!("{line}\n"))))])
     }

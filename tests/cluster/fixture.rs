@@ -17,18 +17,18 @@ use crate::process::{Process, eventually};
 pub const BEHAVIOUR: &str = r#"
     [ "$(grep -cE '^line (7|23|41) ' "$1")" = 3 ] && [ $(($(wc -l < "$1") % 4)) != 3 ]"#;
 
-/// Notes the call, and blocks until [`Scene::open_gate`].
+/// Notes the call, and blocks until [`Fixture::open_gate`].
 pub const GATE: &str = r#"
     echo >> "$NOTES/waiting"
     until [ -e "$NOTES/go" ]; do sleep 0.1; done"#;
 
-pub struct Scene {
+pub struct Fixture {
     folder: TempDir,
     pub port: u16,
     pub pool: String,
 }
 
-impl Scene {
+impl Fixture {
     pub fn new() -> Self {
         Self::at(SHARED.port)
     }
@@ -36,13 +36,13 @@ impl Scene {
     /// Has a file `input`, and a script `check` with [`BEHAVIOUR`].
     pub fn at(port: u16) -> Self {
         let pool = format!("test-{:08x}", rand::random::<u32>());
-        let scene = Self { folder: tempfile::tempdir().unwrap(), port, pool };
+        let fixture = Self { folder: tempfile::tempdir().unwrap(), port, pool };
         for folder in ["notes", "logs", "tmp"] {
-            fs::create_dir(scene.path(folder)).unwrap();
+            fs::create_dir(fixture.path(folder)).unwrap();
         }
-        scene.write_input(60, 0);
-        scene.script("check", &[BEHAVIOUR]);
-        scene
+        fixture.write_input(60, 0);
+        fixture.script("check", &[BEHAVIOUR]);
+        fixture
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
