@@ -1,12 +1,10 @@
-//! A candidate is a recipe: a list of edits on a base state, and which of them to apply.
-//! Recipes are small, so that thousands can be under consideration however large the input is.
+//! A candidate says how to make a successor, and does not hold it. Candidates are therefore small,
+//! and thousands can be under consideration however large the input is.
 
-use std::cell::OnceCell;
 use std::ops::Range;
-use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use panga_formats::{EditList, Key};
+use panga_formats::{EditList, Entry, Fault, Key, LazyList, State};
 
 /// Neighbouring positions in a list of edits.
 pub type Chunk = Range<usize>;
@@ -22,21 +20,16 @@ pub struct Listing<S> {
     /// The generator's position among those of the search.
     pub generator: usize,
     pub edits: Box<dyn EditList<S>>,
-    keys: OnceCell<Rc<[Key]>>,
+    keys: OnceLock<Arc<[Key]>>,
 }
 
 impl<S> Listing<S> {
     pub fn new(generator: usize, edits: Box<dyn EditList<S>>) -> Self {
-        Self { generator, edits, keys: OnceCell::new() }
-    }
-
-    /// Whether its edits come from an iterator: one at a time, and no telling how many.
-    pub fn is_lazy(&self) -> bool {
-        self.edits.as_lazy().is_some()
+        Self { generator, edits, keys: OnceLock::new() }
     }
 
     /// The key of every edit.
-    pub fn keys(&self) -> &Rc<[Key]> {
+    pub fn keys(&self) -> &Arc<[Key]> {
         self.keys.get_or_init(|| (0..self.edits.count()).map(|at| self.edits.key(at)).collect())
     }
 
@@ -48,17 +41,17 @@ impl<S> Listing<S> {
 }
 
 /// The base state of a listing, with the chunks accepted so far and one more.
-pub struct Candidate<S> {
-    pub listing: Rc<Listing<S>>,
+pub struct Selection<S> {
+    pub listing: Arc<Listing<S>>,
     /// In ascending order.
-    pub accepted: Rc<Vec<Chunk>>,
+    pub accepted: Arc<Vec<Chunk>>,
     pub chunk: Chunk,
 }
 
-impl<S> Candidate<S> {
+impl<S> Selection<S> {
     /// One chunk on the base state itself.
-    pub fn alone(listing: Rc<Listing<S>>, chunk: Chunk) -> Self {
-        Self { listing, accepted: Rc::default(), chunk }
+    pub fn alone(listing: Arc<Listing<S>>, chunk: Chunk) -> Self {
+        Self { listing, accepted: Arc::default(), chunk }
     }
 
     /// Another chunk on the same state.
@@ -66,21 +59,106 @@ impl<S> Candidate<S> {
         Self { listing: self.listing.clone(), accepted: self.accepted.clone(), chunk }
     }
 
-    /// The successor, unless it would be invalid.
-    pub fn build(&self) -> Option<Arc<S>> {
+    fn build(&self) -> Option<S> {
         let earlier = self.accepted.partition_point(|chunk| chunk.start < self.chunk.start);
         let (before, after) = self.accepted.split_at(earlier);
         let chunks = before.iter().chain([&self.chunk]).chain(after);
-        self.listing.edits.apply_shared(&chunks.cloned().flatten().collect::<Vec<_>>())
+        self.listing.edits.apply(&chunks.cloned().flatten().collect::<Vec<_>>())
+    }
+}
+
+/// One position in the successors of a lazy generator. The list may end before it.
+pub struct LazyItem<S> {
+    pub generator: usize,
+    pub list: Arc<LazyList<S>>,
+    pub position: usize,
+}
+
+impl<S> LazyItem<S> {
+    pub fn at(&self, position: usize) -> Self {
+        Self { generator: self.generator, list: self.list.clone(), position }
+    }
+}
+
+pub enum Candidate<S> {
+    Edits(Selection<S>),
+    Lazy(LazyItem<S>),
+}
+
+impl<S: State> Candidate<S> {
+    /// The generator's position among those of the search.
+    pub fn generator(&self) -> usize {
+        match self {
+            Self::Edits(selection) => selection.listing.generator,
+            Self::Lazy(item) => item.generator,
+        }
+    }
+
+    /// The successor, unless it would be invalid.
+    pub fn build(&self) -> Option<Arc<S>> {
+        match self {
+            Self::Edits(selection) => selection.build().map(Arc::new),
+            Self::Lazy(item) => Some(item.list.successor(item.position)?.state),
+        }
     }
 
     pub fn message(&self, before: &S, after: &S) -> String {
-        self.listing.edits.message(&self.chunk.clone().collect::<Vec<_>>(), before, after)
+        match self {
+            Self::Edits(Selection { listing, chunk, .. }) => {
+                listing.edits.message(&Vec::from_iter(chunk.clone()), before, after)
+            }
+            Self::Lazy(item) => {
+                item.list.successor(item.position).map(|it| it.message).unwrap_or_default()
+            }
+        }
+    }
+
+    /// Recognises the same change on other states. An iterator that keeps its order gives much the
+    /// same change at the same position.
+    pub fn key(&self) -> Key {
+        match self {
+            Self::Edits(Selection { listing, chunk, .. }) => listing.key_of(chunk),
+            Self::Lazy(item) => Key::of((item.generator, item.position)),
+        }
+    }
+
+    fn lazy(&self) -> Option<&LazyItem<S>> {
+        if let Self::Lazy(item) = self { Some(item) } else { None }
+    }
+
+    /// Whether it may be committed without lowering the measure. A lazy list has passed over the
+    /// larger states itself.
+    pub fn may_keep_measure(&self) -> bool {
+        self.lazy().is_some()
+    }
+
+    /// Whether its list has ended before it, and with which fault.
+    pub fn end(&self) -> Option<Option<Fault>> {
+        let item = self.lazy()?;
+        if let Entry::End(fault) = item.list.get(item.position) { Some(fault) } else { None }
+    }
+
+    /// Whether making it may mean waiting for a generator that has failed before to hang.
+    pub fn may_hang(&self) -> bool {
+        self.lazy().is_some_and(|item| item.list.is_risky_to_begin())
+    }
+
+    /// How many successors its list holds in memory, as it cannot make them again.
+    pub fn buffered(&self) -> usize {
+        self.lazy().map_or(0, |item| item.list.buffered())
+    }
+
+    /// Frees the buffered successors that come before it.
+    pub fn forget_earlier(&self) {
+        self.lazy().inspect(|item| item.list.forget_before(item.position));
     }
 }
 
 impl<S> Clone for Candidate<S> {
     fn clone(&self) -> Self {
-        self.with(self.chunk.clone())
+        match self {
+            Self::Edits(selection) => Self::Edits(selection.with(selection.chunk.clone())),
+            Self::Lazy(item) => Self::Lazy(item.at(item.position)),
+        }
     }
 }

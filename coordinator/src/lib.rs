@@ -3,7 +3,7 @@
 
 mod cache;
 mod candidate;
-mod circles;
+mod cycles;
 mod dispatcher;
 mod environment;
 mod journal;

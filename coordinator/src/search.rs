@@ -10,7 +10,7 @@ use bytes::Bytes;
 use panga_formats::{AnyGenerator, Fault, State};
 use panga_proto::{Evaluator, Verdict};
 
-use crate::circles::CircleGuard;
+use crate::cycles::CycleGuard;
 use crate::snapshot::{ContentId, Snapshot};
 use crate::speculation::{Jobs, Node, Trial, plan};
 use crate::strategy::StrategyKind;
@@ -52,7 +52,7 @@ pub struct Search<S> {
     jobs: Jobs,
     limits: RunLimits,
     race: bool,
-    circles: CircleGuard,
+    cycles: CycleGuard,
     tally: Tally,
 }
 
@@ -69,7 +69,7 @@ impl<S: State> Search<S> {
         let tallies = names.map(|name| GeneratorTally { name, ..Default::default() }).collect();
         let original = Rc::new(Snapshot::original(original));
         Self {
-            circles: CircleGuard::new(&original),
+            cycles: CycleGuard::new(&original),
             root: Node::new(
                 options.strategy.start(generators.into(), original, options.seed),
                 Rc::default(),
@@ -154,7 +154,7 @@ impl<S: State> Search<S> {
                 Some(verdict) => self.take(&trial, verdict, observer)?,
                 None if self.race && self.is_overtaken() => self.root.descend(false),
                 None => {
-                    observer.trying(&self.tally.generators[trial.candidate.listing.generator].name);
+                    observer.trying(&self.tally.generators[trial.candidate.generator()].name);
                     return Ok(true);
                 }
             }
@@ -181,17 +181,15 @@ impl<S: State> Search<S> {
                 self.tally.blame(*generator, fault, observer);
             }
             let Some(trial) = trial else { return Ok(None) };
-            let listing = &trial.candidate.listing;
-            if let Some(list) = listing.edits.as_lazy() {
-                list.forget_before(trial.candidate.chunk.start);
-            }
-            if self.circles.leads_back(&trial) {
-                if listing.is_lazy() {
-                    self.tally.blame(listing.generator, &CircleGuard::returned(), observer);
+            let generator = trial.candidate.generator();
+            trial.candidate.forget_earlier();
+            if self.cycles.leads_back(&trial) {
+                if trial.candidate.may_keep_measure() {
+                    self.tally.blame(generator, &CycleGuard::returned(), observer);
                 }
                 self.root.skip();
-            } else if let Some(fault) = self.circles.stalled(&trial) {
-                self.root.give_up(listing.generator, fault);
+            } else if let Some(fault) = self.cycles.stalled(&trial) {
+                self.root.give_up(generator, fault);
             } else {
                 return Ok(Some(trial));
             }
@@ -212,7 +210,7 @@ impl<S: State> Search<S> {
         observer: &mut dyn Observer,
     ) -> Result<(), SearchError> {
         let (before, after) = (self.root.strategy.current().clone(), &trial.successor);
-        let generator = trial.candidate.listing.generator;
+        let generator = trial.candidate.generator();
         if verdict == Verdict::Present {
             let state = after.state();
             let commit = Commit {
@@ -223,7 +221,7 @@ impl<S: State> Search<S> {
                 files: state.write(),
             };
             observer.committed(&commit).map_err(SearchError::NotSaved)?;
-            self.circles.extend(trial);
+            self.cycles.extend(trial);
             self.limits.committed(self.jobs.usage(after.id));
             self.jobs.limits = self.limits.current();
         }

@@ -2,16 +2,15 @@
 //! candidate only when edits are listed on it or it is committed.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::fmt;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use panga_formats::{AnyGenerator, Measure, State};
+use panga_formats::{AnyGenerator, LazyList, Measure, State};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::candidate::{Candidate, Listing};
+use crate::candidate::{Candidate, LazyItem, Listing};
 
 /// The hash of the contents of a state's files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,11 +52,12 @@ pub struct Snapshot<S> {
     pub bytes: u64,
     measure: Option<Measure>,
     source: RefCell<Source<S>>,
-    listings: RefCell<BTreeMap<usize, Rc<Listing<S>>>>,
+    listings: RefCell<BTreeMap<usize, Arc<Listing<S>>>>,
+    lazy_lists: RefCell<BTreeMap<usize, Arc<LazyList<S>>>>,
 }
 
 enum Source<S> {
-    Recipe(Candidate<S>),
+    Candidate(Candidate<S>),
     Built(Arc<S>),
 }
 
@@ -73,6 +73,7 @@ impl<S: State> Snapshot<S> {
             measure,
             source: RefCell::new(source),
             listings: RefCell::default(),
+            lazy_lists: RefCell::default(),
         }
     }
 
@@ -80,12 +81,11 @@ impl<S: State> Snapshot<S> {
     pub fn successor(&self, candidate: &Candidate<S>) -> Option<(Self, Vec<Bytes>)> {
         let state = candidate.build()?;
         let measure = state.measure();
-        // A lazy list has passed over the larger states itself, and may keep the size.
-        if measure.is_some() && measure >= self.measure && !candidate.listing.is_lazy() {
+        if measure.is_some() && measure >= self.measure && !candidate.may_keep_measure() {
             return None;
         }
         let files = state.write();
-        let successor = Self::new(&files, measure, Source::Recipe(candidate.clone()));
+        let successor = Self::new(&files, measure, Source::Candidate(candidate.clone()));
         (successor.id != self.id).then_some((successor, files))
     }
 
@@ -94,7 +94,7 @@ impl<S: State> Snapshot<S> {
         self.measure.as_ref().map_or(self.bytes, Measure::size)
     }
 
-    /// The state, which is kept from now on in place of its recipe and that recipe's base.
+    /// The state, which is kept from now on in place of its candidate and that candidate's base.
     pub fn state(&self) -> Arc<S> {
         let state = self.peek();
         self.source.replace(Source::Built(state.clone()));
@@ -108,7 +108,7 @@ impl<S: State> Snapshot<S> {
     fn peek(&self) -> Arc<S> {
         match &*self.source.borrow() {
             Source::Built(state) => state.clone(),
-            Source::Recipe(candidate) => {
+            Source::Candidate(candidate) => {
                 candidate.build().expect("a generator gives the same successor twice")
             }
         }
@@ -120,11 +120,27 @@ impl<S: State> Snapshot<S> {
 
     /// Whether edits have been listed on it, so that it is parsed as far as it ever will be.
     pub fn is_listed(&self) -> bool {
-        !self.listings.borrow().is_empty()
+        !self.listings.borrow().is_empty() || !self.lazy_lists.borrow().is_empty()
     }
 
-    pub fn listing(&self, generators: &[AnyGenerator<S>], generator: usize) -> Rc<Listing<S>> {
-        let list = || Rc::new(Listing::new(generator, generators[generator].list(&self.state())));
+    pub fn listing(&self, generators: &[AnyGenerator<S>], generator: usize) -> Arc<Listing<S>> {
+        let list = || Arc::new(Listing::new(generator, generators[generator].list(&self.state())));
         self.listings.borrow_mut().entry(generator).or_insert_with(list).clone()
+    }
+
+    /// A position among the successors of `generator`, if that is lazy.
+    pub fn lazy_item(
+        &self,
+        generators: &[AnyGenerator<S>],
+        generator: usize,
+        position: usize,
+    ) -> Option<LazyItem<S>> {
+        let list = match self.lazy_lists.borrow_mut().entry(generator) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => {
+                new.insert(Arc::new(generators[generator].lazy_list(&self.state())?)).clone()
+            }
+        };
+        Some(LazyItem { generator, list, position })
     }
 }

@@ -47,6 +47,8 @@ pub struct About {
     pub stage: Stage,
     /// Whether it runs only when `--generators` names it.
     pub on_request: bool,
+    /// Whether it [cleans up](Self::cleanup) after other generators.
+    pub is_cleanup: bool,
 }
 
 impl About {
@@ -56,12 +58,19 @@ impl About {
         stage: Stage,
         description: impl Into<Cow<'static, str>>,
     ) -> Self {
-        Self { name: name.into(), description: description.into(), stage, on_request: false }
+        let (name, description) = (name.into(), description.into());
+        Self { name, description, stage, on_request: false, is_cleanup: false }
     }
 
     /// Takes the generator out of the default set.
     pub fn on_request(self) -> Self {
         Self { on_request: true, ..self }
+    }
+
+    /// Says that its edits remove what other edits have left unused, and nearly always keep the
+    /// behaviour. The search may then apply all of them on top of another generator's edits.
+    pub fn cleanup(self) -> Self {
+        Self { is_cleanup: true, ..self }
     }
 }
 
@@ -80,6 +89,8 @@ pub enum Stage {
     /// Has too many edits to bisect, such as one for each pair of elements. They are tried one at
     /// a time, once the stages above have little left to offer.
     Quadratic,
+    /// Need not make the state smaller, but may let other edits succeed, as inlining does.
+    Detour,
     /// Changes the looks of a state that is otherwise finished.
     Polish,
 }
@@ -123,11 +134,19 @@ impl<E: Clone + Send + Sync + 'static> FromIterator<E> for Edits<E> {
 /// A generator of any type, so that different ones fit in one list.
 pub struct AnyGenerator<S> {
     about: About,
-    pub(crate) lazy: bool,
-    list: Arc<Lister<S>>,
+    is_lazy: bool,
+    successors: Arc<Lister<S>>,
 }
 
-type Lister<S> = dyn Fn(&Arc<S>) -> Box<dyn EditList<S>> + Send + Sync;
+type Lister<S> = dyn Fn(&Arc<S>) -> Successors<S> + Send + Sync;
+
+/// What one generator can make of one state.
+pub enum Successors<S> {
+    /// Edits, any set of which gives a successor.
+    Edits(Box<dyn EditList<S>>),
+    /// The items of an iterator, which cannot be counted or combined.
+    Lazy(LazyList<S>),
+}
 
 impl<S> AnyGenerator<S> {
     /// Hides the generator's type.
@@ -143,7 +162,16 @@ impl<S> AnyGenerator<S> {
         about: About,
         list: impl Fn(&Arc<S>) -> Box<dyn EditList<S>> + Send + Sync + 'static,
     ) -> Self {
-        Self { about, lazy: false, list: Arc::new(list) }
+        let successors = Arc::new(move |state: &Arc<S>| Successors::Edits(list(state)));
+        Self { about, is_lazy: false, successors }
+    }
+
+    pub(crate) fn from_lazy_lists(
+        about: About,
+        list: impl Fn(&Arc<S>) -> LazyList<S> + Send + Sync + 'static,
+    ) -> Self {
+        let successors = Arc::new(move |state: &Arc<S>| Successors::Lazy(list(state)));
+        Self { about, is_lazy: true, successors }
     }
 
     /// See [`Generator::about`].
@@ -151,48 +179,76 @@ impl<S> AnyGenerator<S> {
         &self.about
     }
 
-    /// Whether its lists are [lazy](EditList::as_lazy).
+    /// Whether its successors are [lazy](Successors::Lazy).
     pub fn is_lazy(&self) -> bool {
-        self.lazy
+        self.is_lazy
     }
 
     /// The same generator, put off until `stage` if its own is earlier. A lazy one keeps its own.
     pub fn no_earlier_than(mut self, stage: Stage) -> Self {
-        if !self.lazy {
+        if !self.is_lazy {
             self.about.stage = self.about.stage.max(stage);
         }
         self
     }
 
-    /// The edits possible on `state`.
+    /// What it can make of `state`.
+    pub fn successors(&self, state: &Arc<S>) -> Successors<S> {
+        (self.successors)(state)
+    }
+
+    /// The edits possible on `state`. A lazy generator has none.
     pub fn list(&self, state: &Arc<S>) -> Box<dyn EditList<S>> {
-        (self.list)(state)
+        match self.successors(state) {
+            Successors::Edits(edits) => edits,
+            Successors::Lazy(_) => Box::new(NoEdits),
+        }
+    }
+
+    /// The successors of `state`, if the generator is lazy.
+    pub fn lazy_list(&self, state: &Arc<S>) -> Option<LazyList<S>> {
+        match self.is_lazy.then(|| self.successors(state))? {
+            Successors::Lazy(list) => Some(list),
+            Successors::Edits(_) => None,
+        }
     }
 }
 
 impl<S> Clone for AnyGenerator<S> {
     fn clone(&self) -> Self {
-        Self { about: self.about.clone(), lazy: self.lazy, list: self.list.clone() }
+        Self { about: self.about.clone(), successors: self.successors.clone(), ..*self }
     }
 }
 
 /// The edits of one generator on one state, addressed by position.
 pub trait EditList<S>: Send + Sync {
-    /// The number of edits. A [lazy list](Self::as_lazy) does not know it, and says `usize::MAX`.
+    /// The number of edits.
     fn count(&self) -> usize;
     /// See [`Generator::apply`]. The positions ascend.
     fn apply(&self, positions: &[usize]) -> Option<S>;
-    /// The same, without a copy where the list holds the successor already.
-    fn apply_shared(&self, positions: &[usize]) -> Option<Arc<S>> {
-        self.apply(positions).map(Arc::new)
-    }
     /// See [`Generator::key`].
     fn key(&self, position: usize) -> Key;
     /// See [`Generator::message`].
     fn message(&self, positions: &[usize], before: &S, after: &S) -> String;
-    /// The list itself, if its edits are the items of an iterator. Those cannot be combined.
-    fn as_lazy(&self) -> Option<&LazyList<S>> {
+}
+
+struct NoEdits;
+
+impl<S> EditList<S> for NoEdits {
+    fn count(&self) -> usize {
+        0
+    }
+
+    fn apply(&self, _: &[usize]) -> Option<S> {
         None
+    }
+
+    fn key(&self, position: usize) -> Key {
+        Key::of(position)
+    }
+
+    fn message(&self, _: &[usize], _: &S, _: &S) -> String {
+        String::new()
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use foldhash::HashSet;
 
-use crate::{About, AnyGenerator, EditList, Key, Stage, State};
+use crate::{About, AnyGenerator, Key, Stage, State};
 
 /// A list may have this many successors, and one more for each byte of the state.
 const MOST_SUCCESSORS: usize = 10_000;
@@ -109,18 +109,12 @@ impl<S: State> AnyGenerator<S> {
     ) -> Self {
         let about = About::new(name.to_owned(), Stage::Quadratic, "");
         let has_failed = Arc::new(AtomicBool::new(false));
-        let mut generator = Self::from_lists(about, move |state| {
-            let buffer = Buffer {
-                source: source(state.clone()),
-                forgotten: 0,
-                entries: VecDeque::new(),
-                sieve: None,
-            };
+        Self::from_lazy_lists(about, move |state| {
+            let source = source(state.clone());
+            let buffer = Buffer { source, forgotten: 0, entries: VecDeque::new(), filter: None };
             let (state, has_failed) = (state.clone(), has_failed.clone());
-            Box::new(LazyList { state, has_failed, buffer: Mutex::new(buffer) })
-        });
-        generator.lazy = true;
-        generator
+            LazyList { state, has_failed, buffer: Mutex::new(buffer) }
+        })
     }
 }
 
@@ -138,20 +132,20 @@ struct Buffer<S> {
     forgotten: usize,
     entries: VecDeque<Entry<Arc<S>>>,
     /// Made with the first entry.
-    sieve: Option<Sieve>,
+    filter: Option<Filter>,
 }
 
 impl<S: State> LazyList<S> {
     /// The entry at `position`, which is made now if it is new. It must not have been forgotten.
     pub fn get(&self, position: usize) -> Entry<Arc<S>> {
-        let Buffer { source, forgotten, entries, sieve } = &mut *self.buffer();
+        let Buffer { source, forgotten, entries, filter } = &mut *self.buffer();
         loop {
             let end = entries.back().filter(|last| matches!(last, Entry::End(_)));
             if let Some(entry) = entries.get(position - *forgotten).or(end) {
                 return entry.clone();
             }
-            let sieve = sieve.get_or_insert_with(|| Sieve::new(&*self.state));
-            let entry = catch_unwind(AssertUnwindSafe(|| sieve.pass(source())));
+            let filter = filter.get_or_insert_with(|| Filter::new(&*self.state));
+            let entry = catch_unwind(AssertUnwindSafe(|| filter.check(source())));
             let entry = entry.unwrap_or_else(|panic| {
                 Entry::End(Some(Fault::Crashed(panic_message(&*panic).into())))
             });
@@ -194,42 +188,15 @@ impl<S: State> LazyList<S> {
         self.buffer.lock().expect("the generator's panics are caught")
     }
 
-    fn single(&self, positions: &[usize]) -> Option<Successor<Arc<S>>> {
-        let &[position] = positions else { return None };
+    /// The successor at `position`, unless it is useless or the list has ended.
+    pub fn successor(&self, position: usize) -> Option<Successor<Arc<S>>> {
         let Entry::Successor(successor) = self.get(position) else { return None };
         Some(successor)
     }
 }
 
-impl<S: State> EditList<S> for LazyList<S> {
-    fn count(&self) -> usize {
-        usize::MAX
-    }
-
-    fn apply(&self, positions: &[usize]) -> Option<S> {
-        S::read(self.single(positions)?.state.write()).ok()
-    }
-
-    fn apply_shared(&self, positions: &[usize]) -> Option<Arc<S>> {
-        Some(self.single(positions)?.state)
-    }
-
-    /// An iterator that keeps its order gives much the same edit at a position on the next state.
-    fn key(&self, position: usize) -> Key {
-        Key::of(position)
-    }
-
-    fn message(&self, positions: &[usize], _: &S, _: &S) -> String {
-        self.single(positions).map(|successor| successor.message).unwrap_or_default()
-    }
-
-    fn as_lazy(&self) -> Option<&LazyList<S>> {
-        Some(self)
-    }
-}
-
 /// Marks the successors of one state that are useless, and ends a list that would not end itself.
-struct Sieve {
+struct Filter {
     size: Option<u64>,
     /// The state and its useful successors.
     seen: HashSet<Key>,
@@ -239,7 +206,7 @@ struct Sieve {
     last_invalid: Option<Useless>,
 }
 
-impl Sieve {
+impl Filter {
     fn new(state: &impl State) -> Self {
         let files = state.write();
         let lines = files.iter().flat_map(|file| memchr::memchr_iter(b'\n', file)).count();
@@ -253,7 +220,7 @@ impl Sieve {
         }
     }
 
-    fn pass<S: State>(&mut self, entry: Entry<S>) -> Entry<Arc<S>> {
+    fn check<S: State>(&mut self, entry: Entry<S>) -> Entry<Arc<S>> {
         let useless = match entry {
             Entry::End(fault) => {
                 let only_invalid = self.last_invalid.take().filter(|_| self.seen.len() == 1);

@@ -18,7 +18,7 @@ pub mod text;
 pub use bytes::Bytes;
 pub use error::ReadError;
 pub use generator::{
-    About, AnyGenerator, EditList, Edits, Generator, Key, Stage, counted, removal,
+    About, AnyGenerator, EditList, Edits, Generator, Key, Stage, Successors, counted, removal,
 };
 pub use lazy::{Entry, Fault, LazyList, Successor, Useless};
 pub use protection::{Protection, UnknownName};

@@ -51,13 +51,14 @@ impl Protection {
     fn guard_lazy<S: Format>(self, generator: AnyGenerator<S>) -> AnyGenerator<S> {
         let about = generator.about().clone();
         AnyGenerator::from_sources(&about.name, move |state| {
-            let (edits, protection, mut position) = (generator.list(&state), self.clone(), 0);
+            let list = generator.lazy_list(&state).expect("a lazy generator has lazy lists");
+            let (protection, mut position) = (self.clone(), 0);
             Box::new(move || {
-                let list = edits.as_lazy().expect("a lazy generator has lazy lists");
                 loop {
                     let entry = list.get(position);
                     list.forget_before(position);
-                    let state = edits.apply(&[position]);
+                    let state =
+                        list.successor(position).and_then(|it| S::read(it.state.write()).ok());
                     position += 1;
                     match (entry, state.filter(|state| protection.holds(state))) {
                         (Entry::Successor(Successor { message, .. }), Some(state)) => {

@@ -20,6 +20,14 @@ pub trait State: Sized + Send + Sync + 'static {
     fn measure(&self) -> Option<Measure> {
         None
     }
+
+    /// An estimate of the work that one evaluation of this state takes, such as the number of
+    /// ground actions of a planning task. Only the ratios between states matter.
+    ///
+    /// It has to follow from the state alone, or results would differ between machines.
+    fn cost(&self) -> Option<u64> {
+        None
+    }
 }
 
 /// Counts that are compared lexicographically. The first is the size that users see.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use panga_formats::{Entry, Format, LazyList, State};
+use panga_formats::{Entry, Format, LazyList, State, Successors};
 
 use crate::command_line::Files;
 use crate::describe;
@@ -53,8 +53,10 @@ impl ForFormat for (&Inspect, &Input) {
         say!("Contents: {}", state.summary());
         say!("Edits:");
         for generator in options.plugins.generators::<S>(input, 0)? {
-            let edits = generator.list(&state);
-            let (count, remark) = edits.as_lazy().map_or((edits.count(), String::new()), survey);
+            let (count, remark) = match generator.successors(&state) {
+                Successors::Edits(edits) => (edits.count(), String::new()),
+                Successors::Lazy(list) => survey(&list),
+            };
             say!("  {:32}{count:>12}{remark}", generator.about().name);
         }
         Ok(())

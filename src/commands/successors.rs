@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use panga_formats::{EditList, Entry, Format, Successor, counted};
+use panga_formats::{Entry, Format, Stage, Successor, Successors as List, counted};
 
 use crate::input::{ForFormat, Input, InputOptions, choose_generators};
 use crate::output::write_new;
@@ -55,8 +55,8 @@ impl ForFormat for (&Successors, &Input) {
 
         let mut written = 0;
         for generator in &generators {
-            let (name, edits) = (&generator.about().name, generator.list(&state));
-            let mut entries = entries(&*edits, &state);
+            let (name, list) = (&generator.about().name, generator.successors(&state));
+            let mut entries = entries(&list, &state, generator.about().stage == Stage::Detour);
             while options.limit != Some(written)
                 && let Some(entry) = entries.next()
             {
@@ -79,18 +79,20 @@ impl ForFormat for (&Successors, &Input) {
     }
 }
 
-/// What a lazy list holds, or else the smaller states that single edits give.
+/// What a lazy list holds, or else what single edits give: smaller states, unless they are detours.
 fn entries<'a, S: Format>(
-    edits: &'a dyn EditList<S>,
+    list: &'a List<S>,
     state: &'a S,
+    is_detour: bool,
 ) -> Box<dyn Iterator<Item = Entry<Arc<S>>> + 'a> {
-    if let Some(list) = edits.as_lazy() {
-        return Box::new(list.drain());
-    }
+    let edits = match list {
+        List::Lazy(list) => return Box::new(list.drain()),
+        List::Edits(edits) => edits,
+    };
     let measure = state.measure();
     Box::new((0..edits.count()).filter_map(move |edit| {
-        let successor = edits.apply_shared(&[edit]).filter(|it| it.measure() < measure)?;
+        let successor = edits.apply(&[edit]).filter(|it| is_detour || it.measure() < measure)?;
         let message = edits.message(&[edit], state, &successor);
-        Some(Entry::Successor(Successor::new(successor, message)))
+        Some(Entry::Successor(Successor::new(Arc::new(successor), message)))
     }))
 }

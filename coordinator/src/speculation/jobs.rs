@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use panga_formats::{Key, State};
 use panga_proto::{Evaluator, Job, Limits, Sequence, Usage, Verdict};
 
-use super::hints::{Evidence, Hints};
+use super::predictor::{Evidence, Predictor};
 use super::tree::Trial;
 use crate::cache::{Finding, VerdictCache};
 use crate::dispatcher::{Answer, Dispatcher, Observer, SearchError};
@@ -30,7 +30,7 @@ pub struct Running {
 pub struct Jobs {
     /// Those of the last state committed.
     pub limits: Limits,
-    pub hints: Hints,
+    pub predictor: Predictor,
     pub cache: VerdictCache,
     evaluator: Arc<Evaluator>,
     running: BTreeMap<Sequence, Running>,
@@ -45,7 +45,7 @@ impl Jobs {
     pub fn new(evaluator: Arc<Evaluator>, limits: Limits) -> Self {
         Self {
             limits,
-            hints: Hints::default(),
+            predictor: Predictor::default(),
             evaluator,
             cache: VerdictCache::default(),
             running: BTreeMap::new(),
@@ -84,7 +84,7 @@ impl Jobs {
         files: Option<Vec<Bytes>>,
         needed: bool,
     ) -> bool {
-        let (id, key, limits) = (trial.successor.id, trial.question.key, self.limits);
+        let (id, key, limits) = (trial.successor.id, trial.features.key, self.limits);
         if dispatcher.free_slots() == 0
             || self.is_running(id)
             || !needed && self.shunned.contains(&id)
@@ -93,7 +93,7 @@ impl Jobs {
         }
         let files = files.unwrap_or_else(|| trial.successor.files());
         let job = Job { evaluator: self.evaluator.clone(), files, limits, kept_output: 0 };
-        let evidence = self.hints.evidence(&trial.question);
+        let evidence = self.predictor.evidence(&trial.features);
         let started = Instant::now();
         let running = Running { id, key, evidence, limits, started, needed, cancelled: false };
         self.running.insert(dispatcher.start(job), running);
@@ -148,8 +148,8 @@ impl Jobs {
             Answer::Evaluated(evaluation) => {
                 tally.evaluations += 1;
                 let present = evaluation.verdict == Verdict::Present;
-                self.hints.note(job.key, present);
-                self.hints.calibrate(job.evidence, present);
+                self.predictor.note(job.key, present);
+                self.predictor.calibrate(job.evidence, present);
                 // The first verdict stands, as the search may have acted on it.
                 if self.verdict(job.id).is_none() {
                     let (verdict, usage) = (evaluation.verdict, evaluation.usage);
@@ -166,7 +166,7 @@ impl Jobs {
             }
             Answer::GaveUp(_) => {
                 self.shunned.insert(job.id);
-                self.hints.note(job.key, false);
+                self.predictor.note(job.key, false);
             }
         }
         Ok(())

@@ -1,11 +1,11 @@
-//! Uses spare slots for candidates that the search is likely to reach, and for scouts that make
+//! Uses spare slots for candidates that the search is likely to reach, and for probes that make
 //! its path predictable. Nothing here can change the result, only how soon it comes.
 
-mod hints;
 mod jobs;
 mod plan;
+mod predictor;
+mod probes;
 mod ranked;
-mod scouts;
 mod tree;
 mod walk;
 

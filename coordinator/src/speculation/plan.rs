@@ -1,5 +1,5 @@
 //! Decides what runs: the candidate that the search waits for, those that it will probably reach,
-//! and then scouts and less likely candidates by their worth. Everything else is cancelled.
+//! and then probes and less likely candidates by their worth. Everything else is cancelled.
 
 use std::time::Instant;
 
@@ -7,15 +7,15 @@ use foldhash::HashSet;
 use panga_formats::{Key, State};
 
 use super::jobs::Jobs;
-use super::scouts::Scouts;
+use super::probes::Probes;
 use super::tree::{Node, Trial};
 use super::walk::{Visit, Walk};
 use crate::candidate::Candidate;
 use crate::dispatcher::Dispatcher;
 use crate::strategy::Strategy;
 
-/// A real candidate is worth the probability that the search reaches it, and a scout at most this.
-const SCOUT_WORTH: f64 = 0.7;
+/// A real candidate is worth the probability that the search reaches it, and a probe at most this.
+const PROBE_WORTH: f64 = 0.7;
 /// Divided by the window, what a job must be worth to be started.
 const LEAST_WORTH: f64 = 0.05;
 
@@ -33,7 +33,7 @@ pub fn plan<S: State>(
     // What has begun is kept at a lower worth than it takes to begin, or plans would dither.
     let mut walk = Walk::new(root, jobs, dispatcher, race, least_worth / 4.0, deadline);
     while walk.pending < window {
-        match walk.step(SCOUT_WORTH, jobs, dispatcher) {
+        match walk.step(PROBE_WORTH, jobs, dispatcher) {
             Some(Visit::New) if Instant::now() > deadline => return false,
             Some(_) => {}
             None => break,
@@ -45,13 +45,13 @@ pub fn plan<S: State>(
         (false, false) => 1,
         (false, true) => usize::MAX,
     };
-    let mut scouts = Scouts::new(walk.frontier(), SCOUT_WORTH, generators, window);
-    let mut scouted = HashSet::default();
+    let mut probes = Probes::new(walk.frontier(), PROBE_WORTH, generators, window);
+    let mut probed = HashSet::default();
     while dispatcher.free_slots() > 0 {
-        let visit = match scouts.next(&jobs.hints, walk.next_worth().max(least_worth)) {
+        let visit = match probes.next(&jobs.predictor, walk.next_worth().max(least_worth)) {
             Some((candidate, key)) => {
-                scouted.insert(key);
-                Some(send_scout(candidate, key, &*scouts.strategy, jobs, dispatcher))
+                probed.insert(key);
+                Some(send_probe(candidate, key, &*probes.strategy, jobs, dispatcher))
             }
             None if walk.next_worth() < least_worth => break,
             None => walk.step(least_worth, jobs, dispatcher),
@@ -60,13 +60,13 @@ pub fn plan<S: State>(
             return false;
         }
     }
-    let in_sight = std::iter::from_fn(|| scouts.next(&jobs.hints, least_worth / 4.0));
-    scouted.extend(in_sight.take(2 * window).map(|(_, key)| key));
-    jobs.cancel_unless(dispatcher, |job| walk.reaches(job.id) || scouted.contains(&job.key));
+    let in_sight = std::iter::from_fn(|| probes.next(&jobs.predictor, least_worth / 4.0));
+    probed.extend(in_sight.take(2 * window).map(|(_, key)| key));
+    jobs.cancel_unless(dispatcher, |job| walk.reaches(job.id) || probed.contains(&job.key));
     true
 }
 
-fn send_scout<S: State>(
+fn send_probe<S: State>(
     candidate: Candidate<S>,
     key: Key,
     strategy: &dyn Strategy<S>,
@@ -77,11 +77,11 @@ fn send_scout<S: State>(
         return Visit::Repeated;
     }
     let Some((trial, files)) = Trial::of(candidate, strategy) else {
-        jobs.hints.note(key, false);
+        jobs.predictor.note(key, false);
         return Visit::New;
     };
     match jobs.is_present(trial.successor.id) {
-        Some(present) => jobs.hints.note(key, present),
+        Some(present) => jobs.predictor.note(key, present),
         None if jobs.start(dispatcher, &trial, Some(files), false) => {}
         None => return Visit::Repeated,
     }

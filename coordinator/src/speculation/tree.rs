@@ -4,9 +4,9 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use bytes::Bytes;
-use panga_formats::{Entry, Fault, LazyList, State};
+use panga_formats::{Fault, State};
 
-use super::hints::Question;
+use super::predictor::Features;
 use crate::candidate::Candidate;
 use crate::snapshot::Snapshot;
 use crate::strategy::{Outcome, Strategy};
@@ -18,7 +18,7 @@ pub type GivenUp = Rc<Vec<(usize, Fault)>>;
 /// A candidate that is worth an evaluation.
 pub struct Trial<S> {
     pub candidate: Candidate<S>,
-    pub question: Question,
+    pub features: Features,
     pub successor: Rc<Snapshot<S>>,
 }
 
@@ -26,8 +26,8 @@ impl<S: State> Trial<S> {
     /// The trial and its files, if `candidate` is valid and smaller than the strategy's state.
     pub fn of(candidate: Candidate<S>, strategy: &dyn Strategy<S>) -> Option<(Self, Vec<Bytes>)> {
         let (successor, files) = strategy.current().successor(&candidate)?;
-        let question = Question::new(&candidate, strategy);
-        Some((Self { candidate, question, successor: Rc::new(successor) }, files))
+        let features = Features::new(&candidate, strategy);
+        Some((Self { candidate, features, successor: Rc::new(successor) }, files))
     }
 }
 
@@ -35,7 +35,7 @@ impl<S> Clone for Trial<S> {
     fn clone(&self) -> Self {
         Self {
             candidate: self.candidate.clone(),
-            question: self.question.clone(),
+            features: self.features.clone(),
             successor: self.successor.clone(),
         }
     }
@@ -78,8 +78,7 @@ impl<S: State> Node<S> {
                 self.strategy = self.strategy.after(Outcome::Skipped);
             }
             let candidate = self.strategy.candidate()?;
-            if !needed && candidate.listing.edits.as_lazy().is_some_and(LazyList::is_risky_to_begin)
-            {
+            if !needed && candidate.may_hang() {
                 break;
             }
             let outcome = if self.has_ended(&candidate) {
@@ -100,12 +99,11 @@ impl<S: State> Node<S> {
 
     /// Whether `candidate` lies beyond the end of a lazy list, or its generator was given up.
     fn has_ended(&mut self, candidate: &Candidate<S>) -> bool {
-        let Some(list) = candidate.listing.edits.as_lazy() else { return false };
-        let generator = candidate.listing.generator;
+        let generator = candidate.generator();
         if self.given_up.iter().any(|(other, _)| *other == generator) {
             return true;
         }
-        let Entry::End(fault) = list.get(candidate.chunk.start) else { return false };
+        let Some(fault) = candidate.end() else { return false };
         if let Some(fault) = fault {
             Rc::make_mut(&mut self.given_up).push((generator, fault));
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use foldhash::HashSet;
-use panga_formats::{LazyList, State};
+use panga_formats::State;
 
 use super::jobs::Jobs;
 use super::ranked::Ranked;
@@ -97,7 +97,7 @@ impl<'a, S: State> Walk<'a, S> {
         let present = match jobs.is_present(trial.successor.id) {
             Some(present) => f64::from(present),
             None if self.race => 0.0,
-            None => jobs.hints.chance(jobs.hints.evidence(&trial.question)),
+            None => jobs.predictor.chance(jobs.predictor.evidence(&trial.features)),
         };
         [1.0 - present, present]
     }
@@ -119,7 +119,7 @@ impl<'a, S: State> Walk<'a, S> {
 
     fn has_room_after(&self, trial: &Trial<S>, present: bool) -> bool {
         let bytes = trial.successor.bytes;
-        let buffered = trial.candidate.listing.edits.as_lazy().map_or(0, LazyList::buffered);
+        let buffered = trial.candidate.buffered();
         if present { bytes <= self.spare_bytes } else { buffered as u64 * bytes <= LAZY_BUDGET }
     }
 
@@ -155,7 +155,7 @@ impl<'a, S: State> Walk<'a, S> {
             let files = files.take();
             let mut predicted = true;
             if jobs.verdict(trial.successor.id).is_none() {
-                predicted = jobs.hints.evidence(&trial.question).is_known();
+                predicted = jobs.predictor.evidence(&trial.features).is_known();
                 new |= jobs.start(dispatcher, trial, files, self.visited == 0);
                 self.reachable.insert(trial.successor.id);
                 self.pending += 1;

@@ -7,7 +7,7 @@ use panga_formats::State;
 
 use super::shuffle::Shuffle;
 use super::{Generators, Outcome, Strategy};
-use crate::candidate::Candidate;
+use crate::candidate::{Candidate, Selection};
 use crate::snapshot::Snapshot;
 
 pub struct FirstChoice<S> {
@@ -35,13 +35,15 @@ impl<S: State> Strategy<S> for FirstChoice<S> {
     fn candidate(&self) -> Option<Candidate<S>> {
         let mut index = self.tried;
         for generator in self.first..self.generators.len() {
-            let listing = self.current.listing(&self.generators, generator);
-            if listing.is_lazy() {
-                return Some(Candidate::alone(listing, index..index + 1));
+            if let Some(item) = self.current.lazy_item(&self.generators, generator, index) {
+                return Some(Candidate::Lazy(item));
             }
+            let listing = self.current.listing(&self.generators, generator);
             let count = listing.edits.count();
             match Shuffle::new(count, self.seed, self.commits).get(index) {
-                Some(edit) => return Some(Candidate::alone(listing, edit..edit + 1)),
+                Some(edit) => {
+                    return Some(Candidate::Edits(Selection::alone(listing, edit..edit + 1)));
+                }
                 None => index -= count,
             }
         }
@@ -52,7 +54,7 @@ impl<S: State> Strategy<S> for FirstChoice<S> {
         let (current, commits, first, tried) = match outcome {
             Outcome::Committed(state) => (state, self.commits + 1, 0, 0),
             Outcome::Ended => {
-                let next = self.candidate().map_or(self.first, |last| last.listing.generator + 1);
+                let next = self.candidate().map_or(self.first, |last| last.generator() + 1);
                 (self.current.clone(), self.commits, next, 0)
             }
             _ => (self.current.clone(), self.commits, self.first, self.tried + 1),

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use panga_formats::{AnyGenerator, State};
 
-use crate::candidate::Candidate;
+use crate::candidate::{Candidate, Selection};
 use crate::snapshot::Snapshot;
 
 /// How the search chooses candidates.
@@ -82,7 +82,7 @@ pub trait Strategy<S> {
 
     /// Up to `limit` chunks that `generator` will try next, each on the current state. Where one
     /// fails, its halves follow.
-    fn chunks_ahead(&self, _generator: usize, _limit: usize) -> Vec<Candidate<S>> {
+    fn chunks_ahead(&self, _generator: usize, _limit: usize) -> Vec<Selection<S>> {
         Vec::new()
     }
 }

@@ -23,7 +23,7 @@ fn needles(workers: usize) -> (usize, u64) {
 }
 
 #[test]
-fn scouting_turns_workers_into_fewer_rounds() {
+fn probing_turns_workers_into_fewer_rounds() {
     let (evaluations, rounds) = needles(1);
     assert!(evaluations <= 470, "{evaluations} evaluations");
     for (workers, speed_up) in [(4, 2), (16, 7), (64, 20)] {

@@ -1,7 +1,7 @@
 //! What the search has learnt about runs of a generator's edits, and how that knowledge is carried
 //! over to the edits of a later state.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use panga_formats::Key;
 
@@ -33,7 +33,7 @@ impl Group {
     }
 
     /// The size of the chunks that the plan tries.
-    pub fn grain(&self) -> usize {
+    pub fn granularity(&self) -> usize {
         match self.plan {
             Plan::Whole => self.edits.len(),
             Plan::Halves => self.edits.len().div_ceil(2),
@@ -55,7 +55,7 @@ impl Group {
 
 /// The groups of an earlier listing, without the state that it was made on.
 pub struct Remembered {
-    pub keys: Rc<[Key]>,
+    pub keys: Arc<[Key]>,
     pub groups: Vec<Group>,
 }
 
@@ -63,7 +63,7 @@ impl Remembered {
     /// The same groups among the edits of `listing`. Edits that are new form groups of their own.
     pub fn groups_in<S>(&self, listing: &Listing<S>) -> Vec<Group> {
         let keys = listing.keys();
-        if Rc::ptr_eq(keys, &self.keys) {
+        if Arc::ptr_eq(keys, &self.keys) {
             return self.groups.clone();
         }
         let mut runs: Vec<(Option<usize>, Chunk)> = Vec::new();

@@ -3,7 +3,7 @@
 
 mod groups;
 mod pass;
-mod record;
+mod statistics;
 
 use std::rc::Rc;
 
@@ -11,33 +11,40 @@ use panga_formats::State;
 
 use self::groups::Group;
 use self::pass::Pass;
-use self::record::Record;
+use self::statistics::Statistics;
 use super::{Generators, Outcome, Strategy};
-use crate::candidate::Candidate;
+use crate::candidate::{Candidate, Chunk, LazyItem, Selection};
 use crate::snapshot::Snapshot;
 
 /// A pass is left unfinished only for a generator that promises this many times as much.
-const LOYALTY: f64 = 3.0;
+const SWITCH_FACTOR: f64 = 3.0;
 
 pub struct Adaptive<S> {
     generators: Generators<S>,
     current: Rc<Snapshot<S>>,
-    records: Vec<Record>,
+    statistics: Vec<Statistics>,
     /// `None` between passes and when the search is over.
-    pass: Option<Pass<S>>,
+    turn: Option<Turn<S>>,
+}
+
+/// The generator that is at work, and how far it has got.
+enum Turn<S> {
+    Edits(Pass<S>),
+    Lazy(LazyItem<S>),
 }
 
 impl<S: State> Adaptive<S> {
     pub fn new(generators: Generators<S>, original: Rc<Snapshot<S>>) -> Self {
-        let records = generators.iter().map(|each| Record::new(each.about().stage)).collect();
-        Self { generators, current: original, records, pass: None }
+        let statistics =
+            generators.iter().map(|each| Statistics::new(each.about().stage)).collect();
+        Self { generators, current: original, statistics, turn: None }
     }
 
     /// The generators that have work left, with what they promise, the next one first.
     fn ranking(&self) -> Vec<(usize, f64)> {
-        let mut ranking: Vec<_> = (self.records.iter().enumerate())
-            .filter(|(_, record)| !record.is_exhausted(self.current.id))
-            .map(|(generator, record)| (generator, record.promise(self.current.size())))
+        let mut ranking: Vec<_> = (self.statistics.iter().enumerate())
+            .filter(|(_, each)| !each.is_exhausted(self.current.id))
+            .map(|(generator, each)| (generator, each.expected_gain(self.current.size())))
             .collect();
         ranking.sort_by(|a, b| b.1.total_cmp(&a.1));
         ranking
@@ -45,12 +52,18 @@ impl<S: State> Adaptive<S> {
 
     fn begin_pass(&mut self) {
         while let Some(&(generator, _)) = self.ranking().first() {
+            if let Some(first) = self.current.lazy_item(&self.generators, generator, 0) {
+                let next =
+                    self.statistics[generator].begin_lazy(self.current.id, self.current.size());
+                self.turn = Some(Turn::Lazy(first.at(next)));
+                return;
+            }
             let listing = self.current.listing(&self.generators, generator);
-            let (groups, sweep) = self.records[generator].groups_in(&listing, self.current.id);
-            self.records[generator].begin(self.current.id, self.current.size(), sweep);
+            let (groups, sweep) = self.statistics[generator].groups_in(&listing, self.current.id);
+            self.statistics[generator].begin(self.current.id, self.current.size(), sweep);
             let pass = Pass::new(listing, groups);
             if pass.chunk().is_some() {
-                self.pass = Some(pass);
+                self.turn = Some(Turn::Edits(pass));
                 return;
             }
             self.end_pass(&pass);
@@ -60,17 +73,56 @@ impl<S: State> Adaptive<S> {
     fn end_pass(&mut self, pass: &Pass<S>) {
         let (mut groups, ahead) = pass.groups();
         groups.extend(ahead);
-        self.records[pass.listing.generator].end(&pass.listing, groups, self.current.size());
+        self.statistics[pass.listing.generator].end(&pass.listing, groups, self.current.size());
     }
 
-    /// Whether `pass` has edits left and no other generator promises far more.
-    fn goes_on(&self, pass: &Pass<S>) -> bool {
-        let Some(chunk) = pass.chunk() else { return false };
-        let generator = pass.listing.generator;
-        let own = self.records[generator].promise_of(chunk.len(), self.current.size());
+    /// Whether another generator promises far more than the next `edits` of `generator`.
+    fn is_outranked(&self, generator: usize, edits: usize) -> bool {
+        let own = self.statistics[generator].expected_gain_of(edits, self.current.size());
         let outdoes =
-            |&(other, promise): &(usize, f64)| other != generator && promise > own * LOYALTY;
-        !pass.can_pause() || !self.ranking().iter().any(outdoes)
+            |&(other, gain): &(usize, f64)| other != generator && gain > own * SWITCH_FACTOR;
+        self.ranking().iter().any(outdoes)
+    }
+
+    /// Counts the outcome of a chunk of `edits`. Returns whether it was committed, if it was evaluated.
+    fn count(&mut self, generator: usize, edits: usize, outcome: Outcome<S>) -> Option<bool> {
+        let before = self.current.size();
+        let (size, committed) = match outcome {
+            Outcome::Skipped | Outcome::Ended => return None,
+            Outcome::Rejected { size } => (size, false),
+            Outcome::Committed(state) => {
+                self.current = state;
+                (self.current.size(), true)
+            }
+        };
+        self.statistics[generator].count(edits, before.saturating_sub(size), committed);
+        Some(committed)
+    }
+
+    fn advance_pass(&mut self, mut pass: Pass<S>, outcome: Outcome<S>) {
+        let generator = pass.listing.generator;
+        let committed = self.count(generator, pass.chunk().map_or(0, |it| it.len()), outcome);
+        pass.advance(committed == Some(true));
+        // A skipped candidate cost nothing, and is no reason to turn to another generator.
+        let goes_on = |chunk: Chunk| {
+            committed.is_none() || !pass.can_pause() || !self.is_outranked(generator, chunk.len())
+        };
+        if pass.chunk().is_some_and(goes_on) {
+            self.turn = Some(Turn::Edits(pass));
+        } else {
+            self.end_pass(&pass);
+        }
+    }
+
+    fn advance_lazy(&mut self, item: &LazyItem<S>, outcome: Outcome<S>) {
+        let next = (!matches!(outcome, Outcome::Ended)).then_some(item.position + 1);
+        // A lazy successor cannot be added to another, so a commit ends the turn.
+        let committed = self.count(item.generator, 1, outcome);
+        let goes_on = committed.is_none_or(|yes| !yes && !self.is_outranked(item.generator, 1));
+        match next {
+            Some(next) if goes_on => self.turn = Some(Turn::Lazy(item.at(next))),
+            _ => self.statistics[item.generator].end_lazy(next, self.current.size()),
+        }
     }
 }
 
@@ -80,82 +132,61 @@ impl<S: State> Strategy<S> for Adaptive<S> {
     }
 
     fn is_between_passes(&self) -> bool {
-        self.pass.is_none() && !self.records.iter().all(|each| each.is_exhausted(self.current.id))
+        self.turn.is_none()
+            && !self.statistics.iter().all(|each| each.is_exhausted(self.current.id))
     }
 
     fn candidate(&self) -> Option<Candidate<S>> {
-        let pass = self.pass.as_ref()?;
-        Some(pass.candidate(pass.chunk()?))
+        Some(match self.turn.as_ref()? {
+            Turn::Edits(pass) => Candidate::Edits(pass.selection(pass.chunk()?)),
+            Turn::Lazy(item) => Candidate::Lazy(item.at(item.position)),
+        })
     }
 
     fn after(&self, outcome: Outcome<S>) -> Rc<dyn Strategy<S>> {
         let mut next = Self {
             generators: self.generators.clone(),
             current: self.current.clone(),
-            records: self.records.clone(),
-            pass: None,
+            statistics: self.statistics.clone(),
+            turn: None,
         };
-        let Some(mut pass) = self.pass.clone() else {
-            next.begin_pass();
-            return Rc::new(next);
-        };
-        let (size, committed) = match outcome {
-            Outcome::Ended => {
-                let size = self.current.size();
-                next.records[pass.listing.generator].end(&pass.listing, Vec::new(), size);
-                return Rc::new(next);
-            }
-            Outcome::Skipped => (None, false),
-            Outcome::Rejected { size } => (Some(size), false),
-            Outcome::Committed(state) => {
-                next.current = state;
-                (Some(next.current.size()), true)
-            }
-        };
-        if let Some((size, chunk)) = size.zip(pass.chunk()) {
-            let removed = self.current.size().saturating_sub(size);
-            next.records[pass.listing.generator].count(chunk.len(), removed, committed);
-        }
-        pass.advance(committed);
-        // A skipped candidate cost nothing, and is no reason to turn to another generator.
-        let was_free = size.is_none() && pass.chunk().is_some();
-        // A lazy successor cannot be added to another, so a commit ends the pass.
-        let starts_afresh = committed && pass.listing.is_lazy();
-        if !starts_afresh && (was_free || next.goes_on(&pass)) {
-            next.pass = Some(pass);
-        } else {
-            next.end_pass(&pass);
+        match &self.turn {
+            None => next.begin_pass(),
+            Some(Turn::Edits(pass)) => next.advance_pass(pass.clone(), outcome),
+            Some(Turn::Lazy(item)) => next.advance_lazy(item, outcome),
         }
         Rc::new(next)
     }
 
     fn chance(&self, generator: usize) -> f64 {
-        self.records[generator].success_rate()
+        self.statistics[generator].success_rate()
     }
 
     fn generators_ahead(&self) -> Vec<(usize, f64)> {
-        let Some(Candidate { listing, chunk, .. }) = self.candidate() else { return Vec::new() };
-        let at_work = listing.generator;
-        let own = self.records[at_work].promise_of(chunk.len(), self.current.size()) * LOYALTY;
+        let (at_work, edits) = match self.candidate() {
+            Some(Candidate::Edits(next)) => (next.listing.generator, next.chunk.len()),
+            Some(Candidate::Lazy(item)) => (item.generator, 1),
+            None => return Vec::new(),
+        };
+        let own =
+            self.statistics[at_work].expected_gain_of(edits, self.current.size()) * SWITCH_FACTOR;
         let mut ahead = vec![(at_work, own)];
         ahead.extend(self.ranking().into_iter().filter(|&(other, _)| other != at_work));
-        let total: f64 = ahead.iter().map(|(_, promise)| promise).sum();
-        ahead.into_iter().map(|(generator, promise)| (generator, promise / total)).collect()
+        let total: f64 = ahead.iter().map(|(_, gain)| gain).sum();
+        ahead.into_iter().map(|(generator, gain)| (generator, gain / total)).collect()
     }
 
-    fn chunks_ahead(&self, generator: usize, limit: usize) -> Vec<Candidate<S>> {
-        // What a lazy list holds further on is known only by making all that comes before.
-        if self.generators[generator].is_lazy() {
-            return Vec::new();
-        }
-        if let Some(pass) = self.pass.as_ref().filter(|pass| pass.listing.generator == generator) {
+    fn chunks_ahead(&self, generator: usize, limit: usize) -> Vec<Selection<S>> {
+        if let Some(Turn::Edits(pass)) = &self.turn
+            && pass.listing.generator == generator
+        {
             let (behind, ahead) = pass.groups();
             let chunks = ahead.iter().chain(&behind).flat_map(Group::chunks);
-            return chunks.take(limit).map(|chunk| pass.candidate(chunk)).collect();
+            return chunks.take(limit).map(|chunk| pass.selection(chunk)).collect();
         }
         let listing = self.current.listing(&self.generators, generator);
-        let (groups, _) = self.records[generator].groups_in(&listing, self.current.id);
+        let (groups, _) = self.statistics[generator].groups_in(&listing, self.current.id);
         let chunks = groups.iter().flat_map(Group::chunks);
-        chunks.take(limit).map(|chunk| Candidate::alone(listing.clone(), chunk)).collect()
+        chunks.take(limit).map(|chunk| Selection::alone(listing.clone(), chunk)).collect()
     }
 }

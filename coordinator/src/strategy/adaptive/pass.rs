@@ -2,35 +2,37 @@
 //! groups of those edits: one level of a breadth-first bisection, or a sweep of single edits.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::groups::{Group, Plan};
-use crate::candidate::{Candidate, Chunk, Listing, halves};
+use crate::candidate::{Chunk, Listing, Selection, halves};
 
 pub struct Pass<S> {
-    pub listing: Rc<Listing<S>>,
+    pub listing: Arc<Listing<S>>,
     groups: Rc<[Group]>,
-    /// The largest [`Group::grain`]. Groups of half that or less wait for a later pass.
-    grain: usize,
+    /// The largest [`Group::granularity`]. Groups of half that or less wait for a later pass.
+    granularity: usize,
     /// The group at hand.
     group: usize,
     /// The first of its edits that has not been tried.
     cursor: usize,
     /// How many edits have gone since the last failure.
     streak: usize,
-    accepted: Rc<Vec<Chunk>>,
+    accepted: Arc<Vec<Chunk>>,
 }
 
 impl<S> Pass<S> {
-    pub fn new(listing: Rc<Listing<S>>, groups: Vec<Group>) -> Self {
-        let grain = groups.iter().map(Group::grain).max().unwrap_or(0);
-        let (groups, accepted) = (groups.into(), Rc::default());
-        let mut pass = Self { listing, groups, grain, group: 0, cursor: 0, streak: 0, accepted };
+    pub fn new(listing: Arc<Listing<S>>, groups: Vec<Group>) -> Self {
+        let granularity = groups.iter().map(Group::granularity).max().unwrap_or(0);
+        let (groups, accepted) = (groups.into(), Arc::default());
+        let mut pass =
+            Self { listing, groups, granularity, group: 0, cursor: 0, streak: 0, accepted };
         pass.skip_to(0);
         pass
     }
 
     fn is_due(&self, group: &Group) -> bool {
-        2 * group.grain() > self.grain
+        2 * group.granularity() > self.granularity
     }
 
     fn skip_to(&mut self, position: usize) {
@@ -54,8 +56,8 @@ impl<S> Pass<S> {
         })
     }
 
-    pub fn candidate(&self, chunk: Chunk) -> Candidate<S> {
-        Candidate { listing: self.listing.clone(), accepted: self.accepted.clone(), chunk }
+    pub fn selection(&self, chunk: Chunk) -> Selection<S> {
+        Selection { listing: self.listing.clone(), accepted: self.accepted.clone(), chunk }
     }
 
     pub fn advance(&mut self, accepted: bool) {
@@ -69,7 +71,7 @@ impl<S> Pass<S> {
         };
         self.streak = if accepted { self.streak + chunk.len() } else { 0 };
         if accepted {
-            Rc::make_mut(&mut self.accepted).push(chunk);
+            Arc::make_mut(&mut self.accepted).push(chunk);
         }
         self.skip_to(next);
     }

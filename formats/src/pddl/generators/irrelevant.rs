@@ -14,7 +14,7 @@ pub struct RemoveIrrelevant;
 impl Shortcut for RemoveIrrelevant {
     fn about(&self) -> About {
         let description = "Removes everything that is unreachable or irrelevant to the goal";
-        About::new("remove-irrelevant", Stage::Shortcut, description)
+        About::new("remove-irrelevant", Stage::Shortcut, description).cleanup()
     }
 
     fn sets<'t>(&self, task: &'t Task) -> Vec<(&'static str, Vec<Node<'t>>)> {

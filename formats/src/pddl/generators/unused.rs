@@ -13,6 +13,7 @@ pub struct RemoveUnused;
 impl Shortcut for RemoveUnused {
     fn about(&self) -> About {
         About::new("remove-unused", Stage::Shortcut, "Removes everything that nothing refers to")
+            .cleanup()
     }
 
     fn sets<'t>(&self, task: &'t Task) -> Vec<(&'static str, Vec<Node<'t>>)> {

@@ -15,7 +15,7 @@ impl Generator for RemoveIrrelevant {
 
     fn about(&self) -> About {
         let description = "Remove everything unreachable or irrelevant to the goal";
-        About::new("remove-irrelevant", Stage::Shortcut, description)
+        About::new("remove-irrelevant", Stage::Shortcut, description).cleanup()
     }
 
     fn edits(&self, task: &Arc<Task>) -> Edits<Arc<Cuts>> {

@@ -14,6 +14,7 @@ impl Generator for RemoveUnused {
 
     fn about(&self) -> About {
         About::new("remove-unused", Stage::Shortcut, "Remove everything that nothing refers to")
+            .cleanup()
     }
 
     fn edits(&self, task: &Arc<Task>) -> Edits<Arc<Cuts>> {

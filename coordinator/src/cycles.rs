@@ -1,5 +1,5 @@
-//! The measure does not bind lazy generators, so the search itself sees to it that they get
-//! somewhere: none may return to a committed state, or commit for ever without a gain.
+//! The measure does not bind lazy generators, so the search itself checks that they make
+//! progress: none may return to a committed state, or commit for ever without a gain.
 
 use foldhash::HashSet;
 use panga_formats::{Fault, State};
@@ -11,13 +11,13 @@ use crate::speculation::Trial;
 const MOST_IDLE_COMMITS: u32 = 1000;
 
 /// The states that a search has committed.
-pub struct CircleGuard {
+pub struct CycleGuard {
     states: HashSet<ContentId>,
     lowest_size: u64,
     idle_commits: u32,
 }
 
-impl CircleGuard {
+impl CycleGuard {
     pub fn new<S: State>(original: &Snapshot<S>) -> Self {
         let states = HashSet::from_iter([original.id]);
         Self { states, lowest_size: original.size(), idle_commits: 0 }
@@ -27,7 +27,7 @@ impl CircleGuard {
         self.states.insert(trial.successor.id);
         if trial.successor.size() < self.lowest_size {
             (self.lowest_size, self.idle_commits) = (trial.successor.size(), 0);
-        } else if trial.candidate.listing.is_lazy() {
+        } else if trial.candidate.may_keep_measure() {
             self.idle_commits += 1;
         }
     }
@@ -44,7 +44,7 @@ impl CircleGuard {
     /// The fault of a lazy generator whose trial would be one idle commit too many.
     pub fn stalled<S: State>(&self, trial: &Trial<S>) -> Option<Fault> {
         let is_idle =
-            trial.candidate.listing.is_lazy() && trial.successor.size() >= self.lowest_size;
+            trial.candidate.may_keep_measure() && trial.successor.size() >= self.lowest_size;
         (is_idle && self.idle_commits >= MOST_IDLE_COMMITS)
             .then(|| Fault::Circles(format!("{MOST_IDLE_COMMITS} commits made nothing smaller")))
     }

@@ -1,21 +1,21 @@
 //! Predicts the verdict of a chunk from what became of the same edits on other states.
 
 use foldhash::HashMap;
-use panga_formats::Key;
+use panga_formats::{Key, State};
 
-use crate::candidate::Candidate;
+use crate::candidate::{Candidate, Selection};
 use crate::strategy::Strategy;
 
 /// A chunk up to this size is also judged by its single edits.
 const SMALL_CHUNK: usize = 32;
 /// How much of a frequency survives each further observation.
-const FADING: f64 = 0.99;
+const DECAY: f64 = 0.99;
 /// How many observations a frequency's starting value counts for.
 const PRIOR_WEIGHT: f64 = 16.0;
 
 /// What a prediction needs to know of a candidate.
 #[derive(Clone)]
-pub struct Question {
+pub struct Features {
     pub key: Key,
     /// The keys of its single edits, if there are several but few.
     parts: Vec<Key>,
@@ -23,15 +23,18 @@ pub struct Question {
     expected: u8,
 }
 
-impl Question {
-    pub fn new<S>(candidate: &Candidate<S>, strategy: &dyn Strategy<S>) -> Self {
-        let Candidate { listing, chunk, .. } = candidate;
-        let parts = if (2..=SMALL_CHUNK).contains(&chunk.len()) { chunk.clone() } else { 0..0 };
-        Self {
-            key: listing.key_of(chunk),
-            parts: parts.map(|edit| listing.key_of(&(edit..edit + 1))).collect(),
-            expected: (strategy.chance(listing.generator) * 10.0) as u8,
-        }
+impl Features {
+    pub fn new<S: State>(candidate: &Candidate<S>, strategy: &dyn Strategy<S>) -> Self {
+        let parts = match candidate {
+            Candidate::Edits(Selection { listing, chunk, .. })
+                if (2..=SMALL_CHUNK).contains(&chunk.len()) =>
+            {
+                chunk.clone().map(|edit| listing.key_of(&(edit..edit + 1))).collect()
+            }
+            _ => Vec::new(),
+        };
+        let expected = (strategy.chance(candidate.generator()) * 10.0) as u8;
+        Self { key: candidate.key(), parts, expected }
     }
 }
 
@@ -69,21 +72,21 @@ struct Frequency {
 }
 
 #[derive(Default)]
-pub struct Hints {
+pub struct Predictor {
     latest: HashMap<Key, bool>,
     /// How each kind of evidence has turned out lately.
     outcomes: HashMap<Evidence, Frequency>,
 }
 
-impl Hints {
-    pub fn evidence(&self, question: &Question) -> Evidence {
-        let parts = || question.parts.iter().filter_map(|part| self.latest.get(part));
-        match self.latest.get(&question.key).or_else(|| parts().find(|&&present| !present)) {
+impl Predictor {
+    pub fn evidence(&self, features: &Features) -> Evidence {
+        let parts = || features.parts.iter().filter_map(|part| self.latest.get(part));
+        match self.latest.get(&features.key).or_else(|| parts().find(|&&present| !present)) {
             Some(&present) => Evidence::Verdict { present },
-            None if !question.parts.is_empty() && parts().count() == question.parts.len() => {
+            None if !features.parts.is_empty() && parts().count() == features.parts.len() => {
                 Evidence::Parts
             }
-            None => Evidence::None { expected: question.expected },
+            None => Evidence::None { expected: features.expected },
         }
     }
 
@@ -100,7 +103,7 @@ impl Hints {
     /// Learns how a candidate that was started on this evidence turned out.
     pub fn calibrate(&mut self, evidence: Evidence, present: bool) {
         let frequency = self.outcomes.entry(evidence).or_insert(evidence.prior());
-        frequency.present = frequency.present * FADING + f64::from(present);
-        frequency.all = frequency.all * FADING + 1.0;
+        frequency.present = frequency.present * DECAY + f64::from(present);
+        frequency.all = frequency.all * DECAY + 1.0;
     }
 }

@@ -1,4 +1,4 @@
-//! A generator's record, and the gain per evaluation that it promises from here on.
+//! What a generator has gained so far, and the gain per evaluation to expect of it from here on.
 //!
 //! The constants only order the work. They were chosen on a score of real reductions, and changing
 //! one changes which minimal result a run ends at, but not that it is minimal.
@@ -12,7 +12,7 @@ use crate::candidate::Listing;
 use crate::snapshot::ContentId;
 
 /// How much of a success rate survives each further evaluation.
-const FADING: f64 = 0.9;
+const DECAY: f64 = 0.9;
 /// The share of a state that all edits of an untried generator are taken to remove.
 const UNTRIED_SHARE: f64 = 0.3;
 /// The same in units of size, for generators that remove little however large the state is.
@@ -20,7 +20,7 @@ const UNTRIED_GAIN: f64 = 3.0;
 /// What an edit counts for that lowers only the measure's tie-breakers.
 const LEAST_GAIN: f64 = 0.1;
 /// The chance that an edit which failed alone succeeds once nearly all of the state has gone.
-const REVIVAL: f64 = 0.2;
+const RETRY_CHANCE: f64 = 0.2;
 /// Below this success rate, halving a group of up to [`SMALL_GROUP`] edits costs more than it saves.
 const MOSTLY_NEEDED: f64 = 0.2;
 const SMALL_GROUP: usize = 4;
@@ -36,36 +36,46 @@ struct Recent {
 }
 
 #[derive(Clone)]
-pub struct Record {
+pub struct Statistics {
     stage: Stage,
     remembered: Option<Rc<Remembered>>,
     /// The edits in each of the next chunks, over the state's size, since other generators take
     /// edits away as it shrinks. Zero when a new sweep is next.
-    grain: f64,
+    granularity: f64,
     recent: Recent,
     /// The state on which the latest sweep of single edits began.
     sweep_began: Option<ContentId>,
     /// The size of the state when the edits that have failed alone began to be tried.
     singles_began: u64,
+    /// Where a lazy generator goes on, as long as the state stays the same.
+    next_item: usize,
 }
 
-impl Record {
+impl Statistics {
     pub fn new(stage: Stage) -> Self {
         let recent = Recent::default();
-        Self { stage, remembered: None, grain: 0.0, recent, sweep_began: None, singles_began: 0 }
+        Self {
+            stage,
+            remembered: None,
+            granularity: 0.0,
+            recent,
+            sweep_began: None,
+            singles_began: 0,
+            next_item: 0,
+        }
     }
 
     /// Whether every single edit has failed on this very state.
     pub fn is_exhausted(&self, state: ContentId) -> bool {
-        self.grain == 0.0 && self.sweep_began == Some(state)
+        self.granularity == 0.0 && self.sweep_began == Some(state)
     }
 
     /// Counts the evaluation of a chunk of `edits` that would lower the size by `removed`.
     pub fn count(&mut self, edits: usize, removed: u64, success: bool) {
         let recent = self.recent;
         self.recent = Recent {
-            evaluations: recent.evaluations * FADING + 1.0,
-            successes: recent.successes * FADING + f64::from(success),
+            evaluations: recent.evaluations * DECAY + 1.0,
+            successes: recent.successes * DECAY + f64::from(success),
             // Chunks halve from pass to pass, and the latest say most about the next.
             edits: recent.edits / 2.0 + edits as f64,
             removed: recent.removed / 2.0 + removed as f64,
@@ -76,7 +86,7 @@ impl Record {
         let untried = match self.stage {
             Stage::Shortcut => 0.9,
             Stage::Coarse => 0.5,
-            Stage::Quadratic => 0.3,
+            Stage::Quadratic | Stage::Detour => 0.3,
             Stage::Fine => 0.15,
             Stage::Polish => 0.1,
             Stage::Blind => 0.03,
@@ -85,24 +95,25 @@ impl Record {
     }
 
     /// The expected gain of an evaluation in this generator's next pass, on a state of `size`.
-    pub fn promise(&self, size: u64) -> f64 {
+    pub fn expected_gain(&self, size: u64) -> f64 {
         let size = size.max(1) as f64;
         if self.recent.evaluations == 0.0 {
-            let removes_little = matches!(self.stage, Stage::Quadratic | Stage::Polish);
+            let removes_little =
+                matches!(self.stage, Stage::Quadratic | Stage::Detour | Stage::Polish);
             let gain = if removes_little { UNTRIED_GAIN } else { UNTRIED_SHARE * size };
             return gain * self.success_rate();
         }
-        if self.grain > 0.0 {
-            return self.gain(self.grain * size).min(size) * self.success_rate();
+        if self.granularity > 0.0 {
+            return self.gain(self.granularity * size).min(size) * self.success_rate();
         }
         // Every edit has failed before, so it all depends on how much has changed since.
         let shrunk = 1.0 - size / (self.singles_began as f64).max(size);
-        let chance = (shrunk + 0.001).sqrt() * self.success_rate() + shrunk * shrunk * REVIVAL;
+        let chance = (shrunk + 0.001).sqrt() * self.success_rate() + shrunk * shrunk * RETRY_CHANCE;
         self.gain(1.0).min(size) * chance
     }
 
     /// The expected gain of a chunk of `edits` in the pass under way.
-    pub fn promise_of(&self, edits: usize, size: u64) -> f64 {
+    pub fn expected_gain_of(&self, edits: usize, size: u64) -> f64 {
         self.gain(edits as f64).min(size.max(1) as f64) * self.success_rate()
     }
 
@@ -120,7 +131,7 @@ impl Record {
             (Some(old), _) => old.groups_in(listing),
             (None, _) => vec![Group { edits: edits.clone(), plan: Plan::Whole }],
         };
-        if groups.iter().all(|group| group.grain() == 0) {
+        if groups.iter().all(|group| group.granularity() == 0) {
             return (vec![Group { edits, plan: Plan::Singly }], true);
         }
         if self.success_rate() < MOSTLY_NEEDED {
@@ -138,16 +149,31 @@ impl Record {
         if sweep {
             self.sweep_began = Some(state);
         }
-        let is_bisecting = self.remembered.is_none() || (self.grain * size as f64).round() > 1.0;
+        let is_bisecting =
+            self.remembered.is_none() || (self.granularity * size as f64).round() > 1.0;
         if sweep || is_bisecting {
             self.singles_began = size;
         }
     }
 
+    /// Notes the state on which a lazy generator takes its turn, and returns where it goes on.
+    pub fn begin_lazy(&mut self, state: ContentId, size: u64) -> usize {
+        if self.sweep_began != Some(state) {
+            (self.sweep_began, self.singles_began, self.next_item) = (Some(state), size, 0);
+        }
+        self.next_item
+    }
+
+    /// Ends a lazy generator's turn on a state of `size`. Without a `next` item its list has ended.
+    pub fn end_lazy(&mut self, next: Option<usize>, size: u64) {
+        self.granularity = f64::from(next.is_some()) / size.max(1) as f64;
+        self.next_item = next.unwrap_or(0);
+    }
+
     /// Keeps what a pass has learnt. It ended on a state of `size`.
     pub fn end<S>(&mut self, listing: &Listing<S>, groups: Vec<Group>, size: u64) {
-        let grain = groups.iter().map(Group::grain).max().unwrap_or(0);
-        self.grain = grain as f64 / size.max(1) as f64;
+        let granularity = groups.iter().map(Group::granularity).max().unwrap_or(0);
+        self.granularity = granularity as f64 / size.max(1) as f64;
         let keys = if self.stage == Stage::Quadratic { [].into() } else { listing.keys().clone() };
         self.remembered = Some(Rc::new(Remembered { keys, groups }));
     }
