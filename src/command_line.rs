@@ -40,10 +40,8 @@ pub trait Files {
 
 #[derive(Default)]
 pub struct CommandLine {
-    /// The program and its arguments.
-    pub words: Vec<OsString>,
-    /// The commands that run after it.
-    pub then: Vec<Vec<OsString>>,
+    /// The steps, with every placeholder filled in.
+    pub steps: Vec<Step>,
     /// The programs and scripts that the user named by a relative path, made absolute.
     pub found: Vec<PathBuf>,
     /// Arguments that name a file beside the user, which the fresh folder lacks.
@@ -61,10 +59,9 @@ impl CommandLine {
         let placeholders = Placeholders::new(input, roles);
         let mut line = Self::default();
         for step in typed {
-            let words = line.resolve_one(&step.command, &placeholders, stdin)?;
-            line.then.push(words);
+            let command = line.resolve_one(&step.command, &placeholders, stdin)?;
+            line.steps.push(Step { command, behaviour: step.behaviour.clone() });
         }
-        line.words = line.then.remove(0);
         Ok(line)
     }
 

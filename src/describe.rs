@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use panga_formats::{Format, counted};
 use panga_proto::{
     Behaviour, Condition, Ending, Evaluation, Evaluator, Excerpt, Limits, Number, Operand,
-    Resource, Run, Source, Stream,
+    Resource, Source, Step, StepResult, Stream, machetli,
 };
 
 use crate::command_line::shell_words;
@@ -20,14 +20,16 @@ pub fn behaviour(evaluator: &Evaluator) -> String {
     let all = |conditions: &[Condition]| {
         conditions.iter().map(|each| condition(each, &[])).collect::<Vec<_>>().join(" and ")
     };
-    let mut text = match &evaluator.behaviour {
-        Behaviour::MachetliCodes => "exits with code 42 (Machetli's codes)".into(),
-        Behaviour::Conditions(conditions) => all(conditions),
+    let of_step = |(index, step): (usize, &Step)| {
+        let own = match &step.behaviour {
+            Behaviour::MachetliCodes => {
+                format!("exits with code {} (Machetli's codes)", machetli::PRESENT)
+            }
+            Behaviour::Conditions(conditions) => all(conditions),
+        };
+        if index == 0 { own } else { format!("; then command {} {own}", index + 1) }
     };
-    for (number, step) in (2..).zip(&evaluator.then) {
-        let _ = write!(text, "; then command {number} {}", all(&step.conditions));
-    }
-    text
+    evaluator.steps.iter().enumerate().map(of_step).collect()
 }
 
 /// With the `values` that were found, if any.
@@ -101,17 +103,13 @@ fn limit(resource: Resource, limits: &Limits) -> String {
 
 /// How each command ended, which of its conditions held, and what it printed.
 pub fn evaluation(evaluation: &Evaluation, evaluator: &Evaluator, limits: &Limits) -> String {
-    let first = match &evaluator.behaviour {
-        Behaviour::Conditions(conditions) => &conditions[..],
-        Behaviour::MachetliCodes => &[],
-    };
-    let all = [first].into_iter().chain(evaluator.then.iter().map(|step| &step.conditions[..]));
+    let all = evaluator.steps.iter().map(|step| step.behaviour.conditions());
     let each = all.enumerate().map(|(index, conditions)| {
-        let name = match evaluator.then.is_empty() {
+        let name = match evaluator.steps.len() == 1 {
             true => "The command".into(),
             false => format!("Command {}", index + 1),
         };
-        match evaluation.runs.get(index) {
+        match evaluation.steps.get(index) {
             Some(own) => format!("{name} {}", run(own, conditions, &evaluation.values, limits)),
             None => format!("{name} was not run."),
         }
@@ -120,7 +118,7 @@ pub fn evaluation(evaluation: &Evaluation, evaluator: &Evaluator, limits: &Limit
 }
 
 fn run(
-    run: &Run,
+    run: &StepResult,
     conditions: &[Condition],
     values: &[(String, Number)],
     limits: &Limits,
@@ -173,12 +171,12 @@ pub fn repetition(evaluator: &Evaluator, copying: &[OsString]) -> String {
         env.insert(0, "env".into());
     }
     let stdin =
-        evaluator.stdin.map_or("/dev/null".into(), |file| evaluator.file_names[file].clone());
+        evaluator.stdin.map_or("/dev/null".into(), |file| evaluator.files[file].name.clone());
     let stdin = command(&[stdin.into()]);
     let each =
         evaluator.commands().map(|words| format!("{} < {stdin}", command(&[&env, words].concat())));
     let runs = match each.collect::<Vec<_>>().join("; ") {
-        one if evaluator.then.is_empty() => one,
+        one if evaluator.steps.len() == 1 => one,
         several => format!("{{ {several}; }}"),
     };
     format!(r#"(cd "$(mktemp -d)" && {} && {runs})"#, command(copying))

@@ -7,6 +7,7 @@ use std::path::Path;
 use bstr::ByteSlice;
 use bytes::Bytes;
 use panga_coordinator::Tally;
+use panga_proto::machetli::{ABSENT, OUT_OF_RESOURCES, PRESENT};
 use panga_proto::{Evaluation, Evaluator};
 
 use crate::command_line::{is_found_here, is_shell};
@@ -19,7 +20,7 @@ const DENIALS: [&str; 5] =
 /// Likely causes of a run that did not show the behaviour, each with its remedy on a new line.
 pub fn about_run(evaluation: &Evaluation, evaluator: &Evaluator) -> String {
     let mut causes = String::new();
-    let streams = evaluation.runs.iter().flat_map(|run| [&run.stdout, &run.stderr]);
+    let streams = evaluation.steps.iter().flat_map(|run| [&run.stdout, &run.stderr]);
     let output = String::from_iter(streams.map(describe::excerpt)).to_lowercase();
     if DENIALS.iter().any(|denial| output.contains(denial)) {
         causes += "\nThe sandbox lets the command write only to its own folder, and keeps it off the \
@@ -62,7 +63,7 @@ pub fn about_search(tally: &Tally, result_is_trivial: bool) -> Vec<String> {
         let all = tally.failed + tally.present + tally.absent + tally.out_of_resources;
         doubts.push(format!(
             "The evaluator failed on most candidates ({} of {all}): it crashed, or ended with none \
-             of the exit codes 42, 33 and 34. The result may be larger than it need be.",
+             of the exit codes {PRESENT}, {ABSENT} and {OUT_OF_RESOURCES}. The result may be larger than it need be.",
             tally.failed
         ));
     }

@@ -13,7 +13,7 @@ use bytesize::ByteSize;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use panga::LocalEnvironment;
 use panga_coordinator::{Environment, LimitOptions};
-use panga_proto::{Behaviour, Caps, Evaluator, Limits, Step};
+use panga_proto::{Caps, Evaluator, Limits, Step};
 use panga_worker::Sandbox;
 
 use crate::behaviour::{ConditionOptions, steps};
@@ -112,19 +112,14 @@ impl EvaluatorOptions {
 
     /// Its behaviour is the conditions that the user gave, which may be none.
     pub fn evaluator(&self, input: &Input, line: &CommandLine) -> Result<Evaluator> {
-        let mut steps = self.steps()?;
-        let first = steps.remove(0);
-        steps.iter_mut().zip(&line.then).for_each(|(step, words)| step.command.clone_from(words));
         self.pool.anchor(Evaluator {
-            command: line.words.clone(),
-            file_names: input.names(),
+            steps: line.steps.clone(),
+            files: input.names().into_iter().map(Into::into).collect(),
             stdin: self.stdin.then_some(input.standard_input()),
             env: self.env.clone(),
             writable: self.writable.iter().map(std::path::absolute).collect::<Result<_, _>>()?,
             network: self.network,
-            behaviour: Behaviour::Conditions(first.conditions),
-            then: steps,
-            keep_failed: false,
+            ..Evaluator::default()
         })
     }
 

@@ -90,7 +90,8 @@ impl Environment for KeepingFailures {
 
 /// The candidate and what the commands wrote go into `folder`, and how they ran beside it.
 fn save(folder: &Path, job: &Job, evaluation: &Evaluation) -> io::Result<()> {
-    let (mut names, mut files) = (job.evaluator.file_names.clone(), job.files.clone());
+    let mut names: Vec<_> = job.evaluator.files.iter().map(|file| file.name.clone()).collect();
+    let mut files = job.files.clone();
     let mut account = describe::evaluation(evaluation, &job.evaluator, &job.limits) + "\n";
     for KeptFile { name, content } in &evaluation.folder {
         // The names come from a worker.

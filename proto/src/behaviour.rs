@@ -10,8 +10,23 @@ use serde::{Deserialize, Serialize};
 pub enum Behaviour {
     /// Present when all conditions hold, and otherwise absent.
     Conditions(Vec<Condition>),
-    /// Exit code 42 is present, 33 absent, 34 out of resources, and anything else failed.
+    /// The exit code is the verdict, by [Machetli's convention](crate::machetli).
     MachetliCodes,
+}
+
+impl Behaviour {
+    /// Its conditions. Machetli's codes have none.
+    pub fn conditions(&self) -> &[Condition] {
+        match self {
+            Self::Conditions(conditions) => conditions,
+            Self::MachetliCodes => &[],
+        }
+    }
+
+    /// Whether nothing is asked yet, so that the run on the original has to say what to look for.
+    pub fn is_open(&self) -> bool {
+        *self == Self::Conditions(Vec::new())
+    }
 }
 
 /// Something that a run of a command does or does not do.

@@ -12,7 +12,7 @@ use crate::names::PeerId;
 pub const MAX_MESSAGE_BYTES: usize = 16 << 20;
 
 /// Goes up with every change to the encoding or the meaning of a [`Message`].
-pub const PROTOCOL_VERSION: u32 = 2;
+pub const PROTOCOL_VERSION: u32 = 3;
 
 const MAGIC: [u8; 5] = *b"panga";
 

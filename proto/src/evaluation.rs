@@ -35,9 +35,11 @@ pub struct Evaluation {
     /// The most that any one of its commands used, as limits hold for each on its own.
     pub usage: Usage,
     /// The commands that ran, in their order.
-    pub runs: Vec<Run>,
+    pub steps: Vec<StepResult>,
     /// The numbers that they gave, by name.
     pub values: Vec<(String, Number)>,
+    /// Those of the declared [`outputs`](crate::Evaluator::outputs) that they left as plain files.
+    pub outputs: Vec<KeptFile>,
     /// What they wrote to their folder, if [`keep_failed`](crate::Evaluator::keep_failed) applies.
     pub folder: Vec<KeptFile>,
 }
@@ -45,13 +47,13 @@ pub struct Evaluation {
 impl Evaluation {
     /// A verdict that no command stands behind.
     pub fn new(verdict: Verdict) -> Self {
-        let (usage, runs, values, folder) = Default::default();
-        Self { verdict, usage, runs, values, folder }
+        let (usage, steps, values, outputs, folder) = Default::default();
+        Self { verdict, usage, steps, values, outputs, folder }
     }
 
     /// How the last command that ran ended.
     pub fn ending(&self) -> Option<Ending> {
-        self.runs.last().map(|run| run.ending)
+        self.steps.last().map(|step| step.ending)
     }
 
     /// The limit that made the verdict "out of resources", if one did.
@@ -73,9 +75,9 @@ pub struct KeptFile {
     pub content: Option<Bytes>,
 }
 
-/// One finished run of one command.
+/// How one step of an evaluation went.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Run {
+pub struct StepResult {
     /// How the command ended.
     pub ending: Ending,
     /// Whether each of its conditions held.

@@ -19,7 +19,7 @@ pub struct Sequence(pub u64);
 pub struct Job {
     /// The command, and what to look for.
     pub evaluator: Arc<Evaluator>,
-    /// The contents of the files that [`Evaluator::file_names`] names.
+    /// The contents of the files that [`Evaluator::files`] describes.
     pub files: Vec<Bytes>,
     /// When to stop the command.
     pub limits: Limits,
@@ -27,52 +27,87 @@ pub struct Job {
     pub kept_output: u32,
 }
 
-/// The user's command, and the behaviour to look for.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// The user's commands, and the behaviour to look for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Evaluator {
-    /// The program and its arguments, with every placeholder filled in.
-    pub command: Vec<OsString>,
-    /// Where the candidate's files go, relative to the fresh folder that the command runs in.
-    #[serde(with = "crate::raw_path::list")]
-    pub file_names: Vec<PathBuf>,
-    /// The file of the candidate that is the command's standard input. Otherwise that is empty.
+    /// The commands. Each runs only if all before it have shown their part of the behaviour. They
+    /// share one fresh folder, and each gets the same standard input.
+    pub steps: Vec<Step>,
+    /// Where and how the candidate's files are put into that folder.
+    pub files: Vec<FileSpec>,
+    /// The file of the candidate that is the commands' standard input. Otherwise that is empty.
     pub stdin: Option<usize>,
-    /// Variables to add to the command's environment.
+    /// Variables to add to the commands' environment.
     pub env: Vec<(OsString, OsString)>,
-    /// What the command may write to, besides its own folder.
+    /// What the commands may write to, besides their own folder.
     #[serde(with = "crate::raw_path::list")]
     pub writable: Vec<PathBuf>,
-    /// Whether the command may use the network.
+    /// Whether the commands may use the network.
     pub network: bool,
-    /// How the command's outcome becomes a verdict.
-    pub behaviour: Behaviour,
-    /// Further commands. Each runs only if all before it have shown their part of the behaviour.
-    pub then: Vec<Step>,
+    /// Files that the commands write to their folder, and that come back with the evaluation.
+    #[serde(with = "crate::raw_path::list")]
+    pub outputs: Vec<PathBuf>,
     /// Whether an evaluation that fails or runs out of resources sends back its folder.
     pub keep_failed: bool,
 }
 
 impl Evaluator {
-    /// The first command and the later ones.
+    /// The command of each step.
     pub fn commands(&self) -> impl Iterator<Item = &[OsString]> {
-        let later = self.then.iter().map(|step| &step.command[..]);
-        [&self.command[..]].into_iter().chain(later)
+        self.steps.iter().map(|step| &step.command[..])
     }
 
     /// All that may name a path: the words of every command, and the values of variables.
     pub fn words_mut(&mut self) -> impl Iterator<Item = &mut OsString> {
-        let later = self.then.iter_mut().flat_map(|step| &mut step.command);
-        self.command.iter_mut().chain(later).chain(self.env.iter_mut().map(|(_, value)| value))
+        let words = self.steps.iter_mut().flat_map(|step| &mut step.command);
+        words.chain(self.env.iter_mut().map(|(_, value)| value))
     }
 }
 
-/// A command that runs after the first, in the same folder and with the same standard input.
+/// One command of an evaluator.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Step {
     /// The program and its arguments, with every placeholder filled in.
     pub command: Vec<OsString>,
-    /// What has to hold of its run.
-    pub conditions: Vec<Condition>,
+    /// How the command's outcome becomes a verdict.
+    pub behaviour: Behaviour,
+}
+
+impl Step {
+    /// A command of which all these conditions have to hold.
+    pub fn new(command: Vec<OsString>, conditions: Vec<Condition>) -> Self {
+        Self { command, behaviour: Behaviour::Conditions(conditions) }
+    }
+}
+
+/// The place and the kind of one of a job's files.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileSpec {
+    /// Relative to the job's folder. A [`FileKind::Folder`] called `.` is that folder itself.
+    #[serde(with = "crate::raw_path")]
+    pub name: PathBuf,
+    /// What is made of its content.
+    pub kind: FileKind,
+}
+
+/// A name alone stands for a plain file.
+impl<P: Into<PathBuf>> From<P> for FileSpec {
+    fn from(name: P) -> Self {
+        Self { name: name.into(), kind: FileKind::Plain }
+    }
+}
+
+/// What a worker makes of the content of one of a job's files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FileKind {
+    /// A file without its run bit.
+    #[default]
+    Plain,
+    /// A file with its run bit.
+    Executable,
+    /// A folder. The content is a tar archive of files, folders and symbolic links, whose modes are
+    /// 644 or 755.
+    Folder,
 }
 
 /// What each command, together with all its descendants, may use.

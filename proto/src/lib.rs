@@ -10,6 +10,7 @@ pub mod delta;
 mod evaluation;
 mod job;
 pub mod link;
+pub mod machetli;
 pub mod message;
 pub mod names;
 pub mod post;
@@ -19,6 +20,6 @@ pub mod timing;
 pub use behaviour::{Behaviour, Condition, Number, Operand, Relation, Source, Stream};
 pub use caps::Caps;
 pub use evaluation::{
-    Ending, Evaluation, Excerpt, KeptFile, Refusal, Resource, Run, Usage, Verdict,
+    Ending, Evaluation, Excerpt, KeptFile, Refusal, Resource, StepResult, Usage, Verdict,
 };
-pub use job::{Evaluator, Job, Limits, Sequence, Step};
+pub use job::{Evaluator, FileKind, FileSpec, Job, Limits, Sequence, Step};

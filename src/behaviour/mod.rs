@@ -10,15 +10,13 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use bytes::Bytes;
 use panga_coordinator::Dispatcher;
-use panga_proto::{Behaviour, Caps, Ending, Evaluation, Evaluator, Job, Limits, Resource, Verdict};
+use panga_proto::{Caps, Ending, Evaluation, Evaluator, Job, Limits, Resource, Verdict, machetli};
 
 pub use self::conditions::ConditionOptions;
 pub use self::steps::{REFERENCE, THEN, TypedStep, starts_step};
 use crate::command_line::CommandLine;
 use crate::input::{FormatName, Input};
 use crate::{describe, doubts};
-
-const MACHETLI_ABSENT: i32 = 33;
 
 /// Why a run ends whose command shows the behaviour on the smallest input.
 pub const BARE_PROGRAM: &str = "the command exits 0 on the original, but also on the smallest valid \
@@ -36,7 +34,7 @@ pub struct Subject<'a> {
 
 impl Subject<'_> {
     pub fn has_conditions(&self) -> bool {
-        self.evaluator.behaviour != Behaviour::Conditions(Vec::new())
+        !self.evaluator.steps[0].behaviour.is_open()
     }
 
     pub fn job(&self, files: Vec<Bytes>, limits: Limits) -> Job {
@@ -55,7 +53,7 @@ impl Subject<'_> {
             return original.verdict == Verdict::Present;
         }
         let Some(behaviour) = original.ending().and_then(panga::convention) else { return false };
-        self.evaluator.behaviour = behaviour;
+        self.evaluator.steps[0].behaviour = behaviour;
         true
     }
 
@@ -88,13 +86,14 @@ impl Subject<'_> {
             Some(Ending::Exceeded(resource)) if original.verdict == Verdict::OutOfResources => {
                 format!("If it needs more, raise {}.", describe::option_for(resource))
             }
-            Some(Ending::Exited(MACHETLI_ABSENT)) if !self.has_conditions() => {
-                "By Machetli's codes, 33 says that the behaviour is absent.".into()
+            Some(Ending::Exited(code)) if code == i32::from(machetli::ABSENT) && !self.has_conditions() => {
+                format!("By Machetli's codes, {code} says that the behaviour is absent.")
             }
             Some(Ending::Exited(code)) if !self.has_conditions() => format!(
-                "Without conditions, a behaviour is exit code 0, exit code 42 or death by a signal.\n\
+                "Without conditions, a behaviour is exit code 0, exit code {} or death by a signal.\n\
                  If this run is the behaviour, give --exit-code {code}, best with --stdout REGEX or \
-                 --stderr REGEX for its message."
+                 --stderr REGEX for its message.",
+                machetli::PRESENT
             ),
             _ => "Check the conditions against this run, or go on regardless with --no-initial-check.".into(),
         };

@@ -52,34 +52,33 @@ pub fn parse(first: &ConditionOptions, words: &[OsString], has_timeout: bool) ->
         "--hang needs --timeout, to say how long a run must last to count as a hang"
     );
 
-    let step = |typed: &TypedStep| Step {
-        command: typed.command.clone(),
-        conditions: typed.conditions.plain(),
-    };
-    let mut plan = Plan { steps: typed.iter().map(step).collect(), reference };
+    let conditions = typed.iter().map(|step| step.conditions.plain()).collect();
+    let mut plan = Plan { steps: conditions, reference };
     for (index, step) in typed.iter().enumerate() {
         let prefix = if reference == Some(index) { OF_REFERENCE } else { "" };
         for (name, source) in &step.conditions.value {
             let name = format!("{prefix}{name}");
             ensure!(plan.giver(&name).is_none(), "two values have the name `{name}`");
-            plan.steps[index].conditions.push(Condition::Gives(name, source.clone()));
+            plan.steps[index].push(Condition::Gives(name, source.clone()));
         }
     }
     for (left, relation, right) in typed.iter().flat_map(|step| &step.conditions.compare) {
         let ((one, left), (other, right)) = (plan.resolve(left)?, plan.resolve(right)?);
         // As early as possible, so that no command runs in vain.
-        plan.steps[one.max(other)].conditions.push(Condition::Compares(left, *relation, right));
+        plan.steps[one.max(other)].push(Condition::Compares(left, *relation, right));
     }
     if plan.steps.len() > 1 {
-        for step in plan.steps.iter_mut().filter(|step| step.conditions.is_empty()) {
-            step.conditions.push(Condition::ExitCode(0));
+        for conditions in plan.steps.iter_mut().filter(|conditions| conditions.is_empty()) {
+            conditions.push(Condition::ExitCode(0));
         }
     }
-    Ok(plan.steps)
+    let steps = typed.into_iter().zip(plan.steps);
+    Ok(steps.map(|(typed, conditions)| Step::new(typed.command, conditions)).collect())
 }
 
 struct Plan {
-    steps: Vec<Step>,
+    /// The conditions of each command.
+    steps: Vec<Vec<Condition>>,
     reference: Option<usize>,
 }
 
@@ -87,7 +86,7 @@ impl Plan {
     /// The command that gives a value, and how.
     fn giver(&self, name: &str) -> Option<(usize, &Source)> {
         self.steps.iter().enumerate().find_map(|(index, step)| {
-            step.conditions.iter().find_map(|condition| match condition {
+            step.iter().find_map(|condition| match condition {
                 Condition::Gives(own, source) if own == name => Some((index, source)),
                 _ => None,
             })
@@ -116,7 +115,7 @@ impl Plan {
             None if bare == EXIT_CODE => Source::ExitCode,
             None => bail!("no value is called `{name}`. Define it with --value '{bare}=REGEX'"),
         };
-        self.steps[index].conditions.push(Condition::Gives(name.clone(), source));
+        self.steps[index].push(Condition::Gives(name.clone(), source));
         Ok((index, operand.clone()))
     }
 }

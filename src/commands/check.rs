@@ -68,7 +68,7 @@ impl ForFormat for (&Check, &Input, &mut dyn Observer) {
         let mut subject = Subject { input, line: &line, evaluator: evaluator.clone() };
         let mut environment = options.environment(Some(NonZeroUsize::MIN), &line)?;
         for (number, words) in (1..).zip(evaluator.commands()) {
-            let number = if line.then.is_empty() { String::new() } else { format!(" {number}") };
+            let number = if line.steps.len() == 1 { String::new() } else { format!(" {number}") };
             say!("Command{number}: {}", describe::command(words));
         }
 

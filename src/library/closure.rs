@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use panga_coordinator::{Environment, Event};
 use panga_formats::State;
-use panga_proto::{Behaviour, Evaluation, Job, Refusal, Sequence, Verdict};
+use panga_proto::{Behaviour, Evaluation, Job, Refusal, Sequence, Step, Verdict};
 
 use super::evaluator::Closure;
 
@@ -71,5 +71,6 @@ impl<S: State> Environment for Threads<'_, '_, S> {
 
 /// What jobs name as their evaluator. Its behaviour is fixed, so no convention is looked for.
 pub fn stand_in() -> panga_proto::Evaluator {
-    panga_proto::Evaluator { behaviour: Behaviour::MachetliCodes, ..super::command::blank() }
+    let step = Step { command: Vec::new(), behaviour: Behaviour::MachetliCodes };
+    panga_proto::Evaluator { steps: vec![step], ..Default::default() }
 }

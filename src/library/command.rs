@@ -4,10 +4,9 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use panga_proto::{Behaviour, Condition, Ending, Evaluator, Step};
+use panga_proto::{Behaviour, Condition, Ending, Evaluator, Step, machetli};
 
 use super::Error;
-use super::program::PRESENT;
 use crate::command_line::{CommandLine, Files};
 
 /// A program that is run on each candidate, as `panga reduce` runs it: in the sandbox, in a fresh
@@ -26,22 +25,25 @@ use crate::command_line::{CommandLine, Files};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Command {
-    evaluator: Evaluator,
+    words: Vec<OsString>,
+    names: Vec<PathBuf>,
     conditions: Vec<Condition>,
+    /// All but its steps and files.
+    evaluator: Evaluator,
 }
 
 impl Command {
     /// The program and its arguments. `{}` stands for the candidate's files, which are appended if
     /// no argument names one. The program and scripts are found from the working folder.
     pub fn new(words: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
-        let command = words.into_iter().map(Into::into).collect();
-        Self { evaluator: Evaluator { command, ..blank() }, conditions: Vec::new() }
+        let words = words.into_iter().map(Into::into).collect();
+        Self { words, names: Vec::new(), conditions: Vec::new(), evaluator: Evaluator::default() }
     }
 
     /// What the candidate's files are called, in the order of [`State::write`](crate::State::write).
     /// The default is `input-1`, `input-2` and so on.
     pub fn files(mut self, names: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        self.evaluator.file_names = names.into_iter().map(Into::into).collect();
+        self.names = names.into_iter().map(Into::into).collect();
         self
     }
 
@@ -81,18 +83,16 @@ impl Command {
 
     /// The evaluator for states of so many files, and the programs that it needs from here.
     pub(super) fn resolve(self, files: usize) -> Result<(Evaluator, Vec<PathBuf>), Error> {
-        let Self { mut evaluator, conditions } = self;
-        let program = PathBuf::from(evaluator.command.first().ok_or(Error::EmptyCommand)?);
-        let names = &mut evaluator.file_names;
+        let Self { words, mut names, conditions, mut evaluator } = self;
+        let program = PathBuf::from(words.first().ok_or(Error::EmptyCommand)?);
         if names.is_empty() {
             names.extend((1..=files).map(|number| format!("input-{number}").into()));
         }
-        if names.len() != files || HashSet::<_>::from_iter(&*names).len() != files {
-            return Err(Error::FileNames { names: evaluator.file_names, files });
+        if names.len() != files || HashSet::<_>::from_iter(&names).len() != files {
+            return Err(Error::FileNames { names, files });
         }
-        let stdin = evaluator.stdin.is_some();
-        let step = Step { command: evaluator.command.clone(), conditions: Vec::new() };
-        let mut line = CommandLine::resolve(&[step], &Named(names), &[], stdin)
+        let (step, stdin) = (Step::new(words, conditions), evaluator.stdin.is_some());
+        let mut line = CommandLine::resolve(&[step], &Named(&names), &[], stdin)
             .map_err(Error::WorkingFolder)?;
         // An evaluator program that was built along with the caller is on no worker.
         if program.is_absolute() && is_beside_the_caller(&program) {
@@ -101,8 +101,8 @@ impl Command {
         for path in &mut evaluator.writable {
             *path = std::path::absolute(&path).map_err(Error::WorkingFolder)?;
         }
-        let behaviour = Behaviour::Conditions(conditions);
-        Ok((Evaluator { command: line.words, behaviour, ..evaluator }, line.found))
+        let files = names.into_iter().map(Into::into).collect();
+        Ok((Evaluator { steps: line.steps, files, ..evaluator }, line.found))
     }
 }
 
@@ -118,25 +118,13 @@ impl Files for Named<'_> {
     }
 }
 
-pub(super) fn blank() -> Evaluator {
-    Evaluator {
-        command: Vec::new(),
-        file_names: Vec::new(),
-        stdin: None,
-        env: Vec::new(),
-        writable: Vec::new(),
-        network: false,
-        behaviour: Behaviour::Conditions(Vec::new()),
-        then: Vec::new(),
-        keep_failed: false,
-    }
-}
-
 /// The behaviour that a command without conditions shows by ending so on the original.
 pub fn convention(ending: Ending) -> Option<Behaviour> {
     match ending {
         Ending::Exited(0) => Some(Behaviour::Conditions(vec![Condition::ExitCode(0)])),
-        Ending::Exited(code) if code == i32::from(PRESENT) => Some(Behaviour::MachetliCodes),
+        Ending::Exited(code) if code == i32::from(machetli::PRESENT) => {
+            Some(Behaviour::MachetliCodes)
+        }
         Ending::Signalled(signal) => Some(Behaviour::Conditions(vec![Condition::Signal(signal)])),
         _ => None,
     }

@@ -82,7 +82,7 @@ fn climb<S: State>(
     let mut dispatcher = Dispatcher::new(environment, &mut watcher);
     let files = initial.write();
     let first_limits = |caps| limits.for_original_within(machine_memory(), caps);
-    let is_open = evaluator.behaviour == Behaviour::Conditions(Vec::new());
+    let is_open = evaluator.steps[0].behaviour.is_open();
     let limits = if initial_check {
         let job = |caps| Job {
             evaluator: Arc::new(evaluator.clone()),
@@ -94,7 +94,7 @@ fn climb<S: State>(
             .evaluate_within_caps(job)
             .map_err(|cause| Error::Unfinished { cause, best: files.clone() })?;
         match first.ending().and_then(convention) {
-            Some(behaviour) if is_open => evaluator.behaviour = behaviour,
+            Some(behaviour) if is_open => evaluator.steps[0].behaviour = behaviour,
             _ if !is_open && first.verdict == Verdict::Present => {}
             _ => {
                 let run = describe::evaluation(&first, &evaluator, &first_limits)
@@ -105,7 +105,7 @@ fn climb<S: State>(
         limits.for_candidates(first_limits, Some(first.usage))
     } else {
         if is_open {
-            evaluator.behaviour = Behaviour::MachetliCodes;
+            evaluator.steps[0].behaviour = Behaviour::MachetliCodes;
         }
         limits.for_candidates(first_limits(dispatcher.caps()), None)
     };

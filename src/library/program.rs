@@ -7,15 +7,12 @@ use std::process::ExitCode;
 
 use panga_formats::{Bytes, State};
 use panga_proto::Verdict;
+use panga_proto::machetli::{ABSENT, OUT_OF_RESOURCES, PRESENT};
 
 use super::Error;
 
 /// How large an input may be.
 pub const MOST_BYTES: u64 = 1 << 30;
-
-pub(super) const PRESENT: u8 = 42;
-const ABSENT: u8 = 33;
-const OUT_OF_RESOURCES: u8 = 34;
 
 /// Reads a state from its files, each of up to 1 GiB.
 pub fn read<S: State>(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<S, Error> {

@@ -147,7 +147,7 @@ impl<S: Format> Run<'_, '_, S> {
             format: S::NAME,
             files: subject.input.result_names().iter().map(name).collect(),
             summary: best.summary(),
-            command: describe::command(&subject.line.words),
+            command: describe::command(&subject.line.steps[0].command),
             behaviour: describe::behaviour(&subject.evaluator),
             reproduce: self.reproduction(files),
             variables: variables.collect(),

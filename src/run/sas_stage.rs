@@ -8,9 +8,10 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use bytes::Bytes;
 use panga_coordinator::{ContentId, Dispatcher};
 use panga_formats::{Format, pddl};
-use panga_proto::{Condition, Job, Step, Verdict};
+use panga_proto::Verdict;
 
 use super::words::{self, Argument, SURROUNDINGS};
 use super::{Request, Settings};
@@ -20,8 +21,6 @@ use crate::input::FormatName;
 use crate::output::{OutputFolder, SETTINGS, resume_command, work_file};
 
 const TASK: &str = "output.sas";
-/// The task comes back as a command's output, in one message if that is from a pool.
-const MOST_BYTES: u32 = 4 << 20;
 /// Besides the surroundings, these hold for the second stage too, unless it has its own.
 const DEFAULTS: [&str; 9] =
     ["timeout", "cpu-time", "memory", "processes", "disk", "strategy", "seed", "race", "repeat"];
@@ -128,36 +127,28 @@ impl SasStage {
     }
 
     /// Runs the translator on the result, in the sandbox or on the pool like any evaluation.
-    fn translate(&self, request: Request, output: &OutputFolder) -> Result<Vec<u8>> {
+    fn translate(&self, request: Request, output: &OutputFolder) -> Result<Bytes> {
         let Request { input, watch, .. } = request;
         let options = words::parse(&on(TASK.as_ref(), &self.translation))?.evaluator;
         let line = options.command_line(input, pddl::Task::ROLES)?;
         let mut subject =
             Subject { input, line: &line, evaluator: options.evaluator(input, &line)? };
-        let command = vec!["cat".into(), TASK.into()];
-        subject.evaluator.then.push(Step { command, conditions: vec![Condition::ExitCode(0)] });
+        subject.evaluator.outputs.push(TASK.into());
 
         let files = output.best().unwrap_or_default();
-        let job = |caps| Job {
-            kept_output: MOST_BYTES,
-            ..subject.job(files.clone(), options.first_limits(caps))
-        };
+        let job = |caps| subject.job(files.clone(), options.first_limits(caps));
         let mut environment = options.environment(Some(NonZeroUsize::MIN), &line)?;
         let (evaluation, limits) =
             Dispatcher::new(&mut *environment, watch).evaluate_within_caps(job)?;
-        let Some(last) = evaluation.runs.last().filter(|_| evaluation.verdict == Verdict::Present)
+        let Some(task) =
+            evaluation.outputs.first().filter(|_| evaluation.verdict == Verdict::Present)
         else {
             bail!(
                 "the translator has to exit 0 and write {TASK}.\n{}",
                 describe::evaluation(&evaluation, &subject.evaluator, &limits)
             );
         };
-        ensure!(
-            last.stdout.omitted == 0,
-            "the SAS+ task is larger than the limit of 4 MiB. Translate the result yourself, and \
-             reduce that."
-        );
-        Ok([&last.stdout.head[..], &last.stdout.tail].concat())
+        task.content.clone().context("the SAS+ task is larger than the limit of 1 GiB")
     }
 }
 

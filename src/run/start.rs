@@ -83,7 +83,8 @@ impl<S: Format> Run<'_, '_, S> {
     fn announce(&mut self, ending: Option<Ending>) {
         if !self.subject.has_conditions() {
             let behaviour = ending.and_then(panga::convention);
-            self.subject.evaluator.behaviour = behaviour.unwrap_or(Behaviour::MachetliCodes);
+            self.subject.evaluator.steps[0].behaviour =
+                behaviour.unwrap_or(Behaviour::MachetliCodes);
         }
         let behaviour = describe::behaviour(&self.subject.evaluator);
         self.say(&format!("Keeping this behaviour: the command {behaviour}."));

@@ -39,6 +39,17 @@ fn both_results_are_kept_and_either_stage_can_be_resumed() {
 }
 
 #[test]
+fn a_translated_task_may_be_larger_than_a_message() {
+    let dir = Workdir::with_example();
+    let translator = format!("{} -m fast_downward.translate", tool("venv/bin/python"));
+    let padding = "head -c 17000000 /dev/zero | tr '\\0' '\\n' >>output.sas";
+    dir.script("translate", &format!("{translator} \"$@\" && {padding}"));
+    let stage = "--generators remove-goals --exit-code 0 -- true";
+    dir.panga(&reduce("./translate", stage, "")).unwrap();
+    assert!(dir.path("out/sas/.panga/inputs/output.sas").metadata().unwrap().len() > 17_000_000);
+}
+
+#[test]
 fn a_translator_that_fails_leaves_the_pddl_result() {
     let dir = Workdir::with_example();
     let printed = dir.panga(&reduce("echo nothing written", "-- true", "")).unwrap_err();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
-use panga_proto::{Evaluator, Refusal};
+use panga_proto::{Evaluator, FileKind, FileSpec, Refusal};
 
 use crate::link::Setup;
 use crate::{Site, refusal};
@@ -12,15 +12,20 @@ use crate::{Site, refusal};
 const POOL_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
 pub fn admit(site: &Site, evaluator: &Evaluator) -> Result<Setup, Refusal> {
-    if evaluator.commands().any(<[_]>::is_empty) {
+    if evaluator.steps.is_empty() || evaluator.commands().any(<[_]>::is_empty) {
         return Err(refusal!("the command is empty: name a program to run"));
     }
-    if let Some(name) = evaluator.file_names.iter().find(|name| !stays_inside(name)) {
+    let is_whole_folder =
+        |file: &&FileSpec| file.kind == FileKind::Folder && file.name == Path::new(".");
+    let names = evaluator.files.iter().filter(|file| !is_whole_folder(file)).map(|file| &file.name);
+    if let Some(name) = names.chain(&evaluator.outputs).find(|name| !stays_inside(name)) {
         return Err(refusal!(
             "the file name {name:?} leaves the job's folder: use a relative name without `..`"
         ));
     }
-    if evaluator.stdin.is_some_and(|index| index >= evaluator.file_names.len()) {
+    if evaluator.stdin.is_some_and(|index| {
+        evaluator.files.get(index).is_none_or(|file| file.kind == FileKind::Folder)
+    }) {
         return Err(refusal!("standard input is to be a file that the candidate does not have"));
     }
     if evaluator.network && matches!(site, Site::Pool { network: false, .. }) {

@@ -2,6 +2,7 @@
 #![warn(missing_docs)]
 
 mod admission;
+pub mod archive;
 mod folder;
 mod link;
 mod os;

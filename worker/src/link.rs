@@ -5,10 +5,11 @@ use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 
-use panga_proto::{Evaluator, Limits, codec};
+use panga_proto::{Evaluator, KeptFile, Limits, codec};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::Outcome;
 use crate::os::Confinement;
 
 /// The first message that a supervisor gets.
@@ -19,7 +20,7 @@ pub struct Greeting {
     pub tag: u64,
 }
 
-/// Every later message. A supervisor answers each `Start` with one [`Outcome`](crate::Outcome).
+/// Every later message. A supervisor answers each `Start` with one [`Outcome`].
 #[derive(Serialize, Deserialize)]
 pub enum Order {
     /// The jobs that follow use this evaluator.
@@ -71,4 +72,32 @@ pub fn receive<T: DeserializeOwned>(mut socket: impl Read) -> io::Result<T> {
     let mut body = vec![0; length];
     socket.read_exact(&mut body)?;
     codec::decode(&body).map_err(io::Error::other)
+}
+
+/// Output files may be larger than a message, so their contents follow it on the socket.
+pub fn send_outcome(mut socket: impl Write, mut outcome: Outcome) -> io::Result<()> {
+    let contents: Vec<_> =
+        outputs(&mut outcome).iter_mut().map(|file| file.content.take()).collect();
+    let sizes: Vec<_> = contents.iter().map(|content| Some(content.as_ref()?.len())).collect();
+    send(&mut socket, &(outcome, sizes))?;
+    contents.iter().flatten().try_for_each(|content| socket.write_all(content))
+}
+
+pub fn receive_outcome(mut socket: impl Read) -> io::Result<Outcome> {
+    let (mut outcome, sizes): (Outcome, Vec<Option<usize>>) = receive(&mut socket)?;
+    for (file, size) in outputs(&mut outcome).iter_mut().zip(sizes) {
+        if let Some(size) = size {
+            let mut content = vec![0; size];
+            socket.read_exact(&mut content)?;
+            file.content = Some(content.into());
+        }
+    }
+    Ok(outcome)
+}
+
+fn outputs(outcome: &mut Outcome) -> &mut [KeptFile] {
+    match outcome {
+        Outcome::Evaluated(evaluation) => &mut evaluation.outputs,
+        _ => &mut [],
+    }
 }

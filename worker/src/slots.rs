@@ -147,7 +147,7 @@ impl Slots {
     }
 
     fn hand_over(&self, ticket: u64, job: &Job, shipped: &[PathBuf]) -> Result<(), Refusal> {
-        let (files, names) = (job.files.len(), job.evaluator.file_names.len());
+        let (files, names) = (job.files.len(), job.evaluator.files.len());
         if files != names {
             return Err(refusal!("the job has {files} files for {names} file names"));
         }
@@ -228,7 +228,7 @@ impl Drop for Slots {
 impl Shared {
     /// Passes on one supervisor's outcomes, and clears up after it if it dies.
     fn listen(&self, tag: u64, socket: &UnixStream, mut process: Child) {
-        while let Ok(outcome) = link::receive(socket) {
+        while let Ok(outcome) = link::receive_outcome(socket) {
             let mut state = lock(&self.state);
             let job = state.slots.get_mut(&tag).and_then(|slot| slot.job.take());
             state.idle.push(tag);

@@ -8,8 +8,8 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
-use panga_proto::Evaluator;
 use panga_proto::message::SHIPMENT_ROOT;
+use panga_proto::{Evaluator, FileSpec};
 use tar::{Builder, EntryType, Header};
 use walkdir::WalkDir;
 
@@ -84,13 +84,13 @@ impl Shipments {
     fn rewrite(&self, evaluator: &Evaluator, root: &[u8]) -> Evaluator {
         let mut rewritten = evaluator.clone();
         for word in rewritten.words_mut() {
-            *word = self.rewrite_word(word.as_bytes(), root, &evaluator.file_names);
+            *word = self.rewrite_word(word.as_bytes(), root, &evaluator.files);
         }
         rewritten
     }
 
     /// A word is a path, or has paths between `=` and `:`.
-    fn rewrite_word(&self, word: &[u8], root: &[u8], candidate: &[PathBuf]) -> OsString {
+    fn rewrite_word(&self, word: &[u8], root: &[u8], candidate: &[FileSpec]) -> OsString {
         let moved = |text: &[u8]| {
             let path = Path::new(OsStr::from_bytes(text));
             let place = self.meant(path, candidate)?;
@@ -113,12 +113,12 @@ impl Shipments {
     /// The place in a shipment that a piece of the command stands for. A relative path may as well
     /// mean the job's own folder, so it has to exist, and a bare word has to name a whole shipment:
     /// `--plan-file plan` must not lead to a stale file in a shipped working folder.
-    fn meant(&self, path: &Path, candidate: &[PathBuf]) -> Option<PathBuf> {
+    fn meant(&self, path: &Path, candidate: &[FileSpec]) -> Option<PathBuf> {
         let absolute = self.origin.join(path);
         let place = self.locate(&absolute)?;
         let text = path.as_os_str().as_bytes();
         let is_bare = !text.contains(&b'/') && text != b"." && text != b"..";
-        let is_candidate = candidate.iter().any(|name| self.origin.join(name) == absolute);
+        let is_candidate = candidate.iter().any(|file| self.origin.join(&file.name) == absolute);
         let is_whole = || !text.is_empty() && self.iter().any(|it| it.place == place);
         let meant = !is_candidate && absolute.exists() && (!is_bare || is_whole());
         (path.is_absolute() || meant).then_some(place)

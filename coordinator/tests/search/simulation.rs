@@ -10,7 +10,7 @@ use panga_coordinator::{
     SearchOptions, Tally,
 };
 use panga_formats::{AnyGenerator, State};
-use panga_proto::{Behaviour, Evaluation, Evaluator, Job, Refusal, Sequence, Usage, Verdict};
+use panga_proto::{Behaviour, Evaluation, Evaluator, Job, Refusal, Sequence, Step, Usage, Verdict};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -79,17 +79,8 @@ impl<'a> Simulation<'a> {
         options: SearchOptions,
         limits: RunLimits,
     ) -> Run<S> {
-        let evaluator = Evaluator {
-            command: Vec::new(),
-            file_names: Vec::new(),
-            stdin: None,
-            env: Vec::new(),
-            writable: Vec::new(),
-            network: false,
-            behaviour: Behaviour::MachetliCodes,
-            then: Vec::new(),
-            keep_failed: false,
-        };
+        let step = Step { command: Vec::new(), behaviour: Behaviour::MachetliCodes };
+        let evaluator = Evaluator { steps: vec![step], ..Evaluator::default() };
         let mut search = Search::new(original, generators, Arc::new(evaluator), limits, options);
         let mut commits = Commits::default();
         let ended = search.run(&mut Dispatcher::new(self, &mut commits));

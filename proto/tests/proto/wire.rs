@@ -32,14 +32,19 @@ fn order() -> Order {
         ),
     ];
     let evaluator = Evaluator {
-        command: vec!["\0/run".into(), "in".into()],
-        file_names: vec!["in".into()],
+        steps: vec![
+            Step::new(vec!["\0/run".into(), "in".into()], conditions),
+            Step::new(vec!["next".into()], later),
+            Step { command: vec!["last".into()], behaviour: Behaviour::MachetliCodes },
+        ],
+        files: [FileKind::Plain, FileKind::Executable, FileKind::Folder]
+            .map(|kind| FileSpec { name: "in".into(), kind })
+            .into(),
         stdin: Some(0),
         env: vec![("A".into(), "b".into())],
         writable: vec!["/w".into()],
         network: true,
-        behaviour: Behaviour::Conditions(conditions),
-        then: vec![Step { command: vec!["next".into()], conditions: later }],
+        outputs: vec!["out".into()],
         keep_failed: true,
     };
     let delta = Delta { result: BLOB, head: 1, tail: 2 };
@@ -59,7 +64,7 @@ fn order() -> Order {
 
 fn messages() -> Vec<Message> {
     let [wall_time, unloaded_time, cpu_time] = [3, 2, 1].map(Duration::from_secs);
-    let run = Run {
+    let run = StepResult {
         ending: Ending::Exceeded(Resource::Output),
         held: vec![true, false],
         usage: Usage { wall_time, unloaded_time, cpu_time, memory: 4, disk: 8, output: 9 },
@@ -69,7 +74,8 @@ fn messages() -> Vec<Message> {
     let evaluation = Evaluation {
         verdict: Verdict::OutOfResources,
         usage: run.usage,
-        runs: vec![run],
+        steps: vec![run],
+        outputs: vec![KeptFile { name: "out".into(), content: None }],
         values: vec![("a".into(), 7.into())],
         folder: vec![KeptFile { name: "log".into(), content: Some("l".into()) }],
     };
@@ -107,14 +113,14 @@ fn messages() -> Vec<Message> {
 /// If this fails, raise `PROTOCOL_VERSION` and put the new bytes into a file of the new name.
 #[test]
 fn the_bytes_of_this_protocol_version_never_change() {
-    assert_eq!(PROTOCOL_VERSION, 2);
+    assert_eq!(PROTOCOL_VERSION, 3);
     let mut lines = String::new();
     for message in messages() {
         let bytes = codec::seal(SENDER, &message).unwrap();
         assert_eq!(codec::open(&bytes).unwrap(), Letter::Read { sender: SENDER, message });
         lines.extend(bytes.iter().map(|byte| format!("{byte:02x}")).chain(["\n".into()]));
     }
-    assert_eq!(lines, include_str!("version-2.hex"));
+    assert_eq!(lines, include_str!("version-3.hex"));
 }
 
 #[test]
@@ -131,7 +137,7 @@ fn an_oversized_message_or_length_is_refused() {
     padded.resize(MAX_MESSAGE_BYTES + 1, 0);
     assert!(codec::open(&padded).is_err());
     for variant in [1, 6] {
-        let endless = [&b"panga\x02\x09\x00"[..], &[variant, 0xfd], &[0x7f; 8]].concat();
+        let endless = [&b"panga\x03\x09\x00"[..], &[variant, 0xfd], &[0x7f; 8]].concat();
         assert!(codec::open(&endless).is_err());
     }
 }

@@ -12,7 +12,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Args, Command, FromArgMatches};
 use panga_coordinator::Observer;
-use panga_proto::{Ending, Excerpt, Number, Relation, Resource, Run};
+use panga_proto::{Ending, Excerpt, Number, Relation, Resource, StepResult};
 
 use self::draft::{Draft, Table};
 use self::prompt::{NONE, ask, confirm};
@@ -94,7 +94,7 @@ impl Interview {
         })
     }
 
-    fn ask_for_command(&mut self, input: &Input) -> Result<Run> {
+    fn ask_for_command(&mut self, input: &Input) -> Result<StepResult> {
         say!("\nIn the command, {{}} stands for the input's files, which are otherwise appended.");
         if input.format == FormatName::Sas {
             say!("Write `< {{}}` if it reads the task from standard input, as `downward` does.");
@@ -113,7 +113,7 @@ impl Interview {
     }
 
     /// Returns whether that took a reference.
-    fn ask_what_goes_wrong(&mut self, run: &Run) -> Result<bool> {
+    fn ask_what_goes_wrong(&mut self, run: &StepResult) -> Result<bool> {
         say!("");
         let ending = match run.ending {
             Ending::Exited(code) => format!("It exits with code {code}"),
@@ -142,7 +142,7 @@ impl Interview {
         Ok(false)
     }
 
-    fn ask_for_number(&mut self, run: &Run) -> Result<bool> {
+    fn ask_for_number(&mut self, run: &StepResult) -> Result<bool> {
         let value = pick_value("Which number? One of these, or a pattern with a group", run)?;
         self.draft.main.set("value", value);
         let question = "When is it wrong? Such as > 30, or != reference";
@@ -183,7 +183,7 @@ impl Interview {
     }
 
     /// Runs it after the first command, whose files it may need, however that ends.
-    fn try_reference(&self, answer: &str) -> Result<(Table, Run)> {
+    fn try_reference(&self, answer: &str) -> Result<(Table, StepResult)> {
         let (mut command, reads_stdin) = command(answer)?;
         if reads_stdin && !self.draft.main.has("stdin") {
             command = in_shell(answer);
@@ -198,9 +198,9 @@ impl Interview {
     }
 
     /// How the draft's last command runs.
-    fn run(&self, draft: &Draft) -> Result<Run> {
+    fn run(&self, draft: &Draft) -> Result<StepResult> {
         let mut checked = self.try_out(draft)?;
-        let run = checked.evaluation.runs.get(checked.evaluator.then.len()).cloned();
+        let run = checked.evaluation.steps.get(checked.evaluator.steps.len() - 1).cloned();
         show(&mut checked, SHOWN_LINES);
         let run = run.context("the first command did not show the behaviour this time")?;
         match run.ending {
@@ -227,7 +227,7 @@ fn parse<T: Args + FromArgMatches>(
 
 /// Shows the runs, with the last so many lines of what the last one printed.
 fn show(checked: &mut Checked, mut lines: usize) {
-    for run in checked.evaluation.runs.iter_mut().rev() {
+    for run in checked.evaluation.steps.iter_mut().rev() {
         for stream in [&mut run.stdout, &mut run.stderr] {
             let text = describe::excerpt(stream);
             let all: Vec<_> = text.lines().collect();

@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
-use panga_proto::Run;
+use panga_proto::StepResult;
 use regex::Regex;
 
 use super::prompt::{self, NONE, ask};
@@ -37,7 +37,7 @@ pub struct Proposal {
 }
 
 /// Lines that may tell what went wrong, the likeliest first.
-pub fn messages(run: &Run) -> Vec<Proposal> {
+pub fn messages(run: &StepResult) -> Vec<Proposal> {
     proposals(run, &ALARMING, |line| {
         let words: Vec<_> = line.split_inclusive(' ').take(MOST_WORDS).collect();
         Some(generalised(words.concat().trim_end()))
@@ -45,7 +45,7 @@ pub fn messages(run: &Run) -> Vec<Proposal> {
 }
 
 /// Lines with a number, the likeliest first.
-fn numbers(run: &Run) -> Vec<Proposal> {
+fn numbers(run: &StepResult) -> Vec<Proposal> {
     proposals(run, &OF_INTEREST, |line| Some(generalised(&LABELLED.captures(line)?[1]) + NUMBER))
 }
 
@@ -54,12 +54,16 @@ pub fn is_alarming(proposal: &Proposal) -> bool {
     proposal.stream == "stderr" || ALARMING.is_match(&proposal.line)
 }
 
-fn printed(run: &Run) -> [(&'static str, String); 2] {
+fn printed(run: &StepResult) -> [(&'static str, String); 2] {
     [("stderr", describe::excerpt(&run.stderr)), ("stdout", describe::excerpt(&run.stdout))]
 }
 
 /// Standard error comes before standard output, and later lines before earlier ones.
-fn proposals(run: &Run, likely: &Regex, pattern: impl Fn(&str) -> Option<String>) -> Vec<Proposal> {
+fn proposals(
+    run: &StepResult,
+    likely: &Regex,
+    pattern: impl Fn(&str) -> Option<String>,
+) -> Vec<Proposal> {
     let mut found: Vec<Proposal> = Vec::new();
     for (stream, text) in printed(run) {
         for line in text.lines().rev() {
@@ -92,7 +96,7 @@ fn generalised(text: &str) -> String {
 /// A stream and a pattern: one of the `proposals`, or the user's own.
 pub fn pick(
     question: &str,
-    run: &Run,
+    run: &StepResult,
     proposals: &[Proposal],
     first_is_default: bool,
     is_optional: bool,
@@ -116,7 +120,7 @@ pub fn pick(
 }
 
 /// As `--value` takes it.
-pub fn pick_value(question: &str, run: &Run) -> Result<String> {
+pub fn pick_value(question: &str, run: &StepResult) -> Result<String> {
     let picked = pick(question, run, &numbers(run), true, false)?;
     Ok(match picked.expect("it is not optional") {
         ("stdout", pattern) => format!("number={pattern}"),

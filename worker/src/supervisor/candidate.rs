@@ -1,14 +1,14 @@
 //! Puts a candidate's files into a fresh folder, and tells when the disk there is full.
 
 use std::fs::{self, DirBuilder, File};
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::unix::fs::DirBuilderExt;
+use std::io::{self, BufReader, BufWriter, Read, Take, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use panga_proto::Refusal;
+use panga_proto::{FileKind, FileSpec, Refusal};
 
 use crate::link::Start;
-use crate::{folder, refusal};
+use crate::{archive, refusal};
 
 const CHUNK_BYTES: usize = 128 << 10;
 
@@ -16,38 +16,59 @@ pub fn create_folder(folder: &Path) -> Result<(), Refusal> {
     DirBuilder::new().mode(0o700).create(folder).map_err(|error| cannot_write(folder, &error))
 }
 
-/// Writes the files that follow each other in `contents`, and returns the room that they take.
-pub fn write(start: &Start, names: &[PathBuf], contents: impl Read) -> Result<u64, Refusal> {
-    let mut contents = BufReader::with_capacity(CHUNK_BYTES, contents);
-    let mut room = 0;
-    for (name, &size) in names.iter().zip(&start.file_sizes) {
-        let path = start.folder.join(name);
-        let mut write = || {
-            if let Some(parent) = path.parent().filter(|parent| *parent != start.folder) {
-                fs::create_dir_all(parent)?;
-            }
-            let mut file = File::create_new(&path)?;
-            let mut left = size as usize;
-            while left > 0 {
-                let chunk = contents.fill_buf()?;
-                let length = chunk.len().min(left);
-                if length == 0 {
-                    return Err(io::ErrorKind::UnexpectedEof.into());
-                }
-                file.write_all(&chunk[..length])?;
-                contents.consume(length);
-                left -= length;
-            }
-            Ok(folder::footprint(&rustix::fs::fstat(&file)?))
+/// Writes the files that follow each other in `contents`, and returns the path of all that it made.
+pub fn write(
+    start: &Start,
+    files: &[FileSpec],
+    contents: impl Read,
+) -> Result<Vec<PathBuf>, Refusal> {
+    let failed = |file: &FileSpec, error: io::Error| match error.kind() {
+        io::ErrorKind::AlreadyExists | io::ErrorKind::NotADirectory => {
+            refusal!("the file name {:?} clashes with another: rename one of the inputs", file.name)
+        }
+        _ => cannot_write(&start.folder.join(&file.name), &error),
+    };
+    // The folders come first, so that no link from an archive can lie on the way to a file.
+    for file in files {
+        let folder = match file.kind {
+            FileKind::Folder => Some(&*file.name),
+            _ => file.name.parent().filter(|parent| !parent.as_os_str().is_empty()),
         };
-        room += write().map_err(|error: io::Error| match error.kind() {
-            io::ErrorKind::AlreadyExists | io::ErrorKind::NotADirectory => {
-                refusal!("the file name {name:?} clashes with another: rename one of the inputs")
-            }
-            _ => cannot_write(&path, &error),
-        })?;
+        let create = |folder| fs::create_dir_all(start.folder.join(folder));
+        folder.map_or(Ok(()), create).map_err(|error| failed(file, error))?;
     }
-    Ok(room)
+    let mut contents = BufReader::with_capacity(CHUNK_BYTES, contents);
+    let mut written = Vec::new();
+    for (file, &size) in files.iter().zip(&start.file_sizes) {
+        let path = start.folder.join(&file.name);
+        let paths = write_one(path, file.kind, (&mut contents).take(size));
+        written.extend(paths.map_err(|error| failed(file, error))?);
+    }
+    Ok(written)
+}
+
+fn write_one(
+    path: PathBuf,
+    kind: FileKind,
+    mut content: Take<impl Read>,
+) -> io::Result<Vec<PathBuf>> {
+    let written = if kind == FileKind::Folder {
+        let unpacked = archive::unpack(&mut content, &path)?;
+        // An archive ends in padding.
+        io::copy(&mut content, &mut io::sink())?;
+        unpacked
+    } else {
+        let mode = if kind == FileKind::Executable { 0o777 } else { 0o666 };
+        let file = File::options().write(true).create_new(true).mode(mode).open(&path)?;
+        let mut file = BufWriter::with_capacity(CHUNK_BYTES, file);
+        io::copy(&mut content, &mut file)?;
+        file.flush()?;
+        vec![path]
+    };
+    match content.limit() {
+        0 => Ok(written),
+        _ => Err(io::ErrorKind::UnexpectedEof.into()),
+    }
 }
 
 /// Whether a command in `folder` may have failed for want of room.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use panga_proto::{
     Behaviour, Condition, Ending, Evaluator, Number, Operand, Refusal, Relation, Resource, Source,
-    Stream, Verdict,
+    Step, Stream, Verdict, machetli,
 };
 
 use super::leavings;
@@ -38,12 +38,11 @@ enum Place {
 impl Conditions {
     /// Those of each of the evaluator's commands.
     pub fn of_each(evaluator: &Evaluator) -> Result<Vec<Self>, Refusal> {
-        let first = match &evaluator.behaviour {
+        let of_step = |step: &Step| match &step.behaviour {
             Behaviour::Conditions(conditions) => Self::new(conditions),
             Behaviour::MachetliCodes => Ok(Self(None)),
         };
-        let later = evaluator.then.iter().map(|step| Self::new(&step.conditions));
-        [first].into_iter().chain(later).collect()
+        evaluator.steps.iter().map(of_step).collect()
     }
 
     fn new(conditions: &[Condition]) -> Result<Self, Refusal> {
@@ -95,10 +94,8 @@ impl Conditions {
             (_, Ending::Exceeded(_)) if !is_wanted_hang => Verdict::OutOfResources,
             _ if is_cut_short => Verdict::OutOfResources,
             (Some(_), _) if held.contains(&false) => Verdict::Absent,
-            (Some(_), _) | (None, Ending::Exited(42)) => Verdict::Present,
-            (None, Ending::Exited(33)) => Verdict::Absent,
-            (None, Ending::Exited(34)) => Verdict::OutOfResources,
-            (None, _) => Verdict::Failed,
+            (Some(_), _) => Verdict::Present,
+            (None, _) => machetli::verdict(ending),
         };
         (verdict, held)
     }

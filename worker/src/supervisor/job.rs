@@ -3,9 +3,9 @@
 use std::fs::File;
 use std::io::{self, Take};
 use std::os::unix::net::UnixStream;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use panga_proto::{Ending, Evaluation, Limits, Refusal, Resource, Run, Usage, Verdict};
+use panga_proto::{Ending, Evaluation, Limits, Refusal, Resource, StepResult, Usage, Verdict};
 use rustix::io::Errno;
 
 use super::output::Capture;
@@ -47,7 +47,7 @@ pub fn run(
     };
 
     evaluation.usage.disk = evaluation.usage.disk.max(written);
-    let last = evaluation.runs.last_mut();
+    let last = evaluation.steps.last_mut();
     if let Some(last) = last.filter(|last| !matches!(last.ending, Ending::Exceeded(_))) {
         if written > start.limits.disk || disk_is_full && written >= DISK_FILLING_BYTES {
             last.ending = Ending::Exceeded(Resource::Disk);
@@ -62,6 +62,7 @@ pub fn run(
 
 /// A folder with the candidate in it.
 struct Ready {
+    candidate: Vec<PathBuf>,
     candidate_bytes: u64,
     /// Each command's standard input. All are opened first, as a command may put a link there.
     inputs: Vec<File>,
@@ -69,12 +70,13 @@ struct Ready {
 
 fn set_up(prepared: &Prepared, start: &Start, contents: impl io::Read) -> Result<Ready, Refusal> {
     let evaluator = &prepared.setup.evaluator;
-    let candidate_bytes = candidate::write(start, &evaluator.file_names, contents)?;
-    let stdin = evaluator.stdin.map(|index| start.folder.join(&evaluator.file_names[index]));
+    let candidate = candidate::write(start, &evaluator.files, contents)?;
+    let candidate_bytes = folder::measure(&start.folder);
+    let stdin = evaluator.stdin.map(|index| start.folder.join(&evaluator.files[index].name));
     let stdin = stdin.as_deref().unwrap_or(Path::new("/dev/null"));
     let inputs = evaluator.commands().map(|_| File::open(stdin)).collect::<Result<_, _>>();
     let inputs = inputs.map_err(|error| refusal!("cannot open the command's input: {error}"))?;
-    Ok(Ready { candidate_bytes, inputs })
+    Ok(Ready { candidate, candidate_bytes, inputs })
 }
 
 /// Stops at the first command whose conditions fail.
@@ -82,10 +84,10 @@ fn run_commands(
     host: &Host,
     Prepared { setup, conditions }: &mut Prepared,
     start: &Start,
-    Ready { candidate_bytes, inputs }: Ready,
+    Ready { candidate, candidate_bytes, inputs }: Ready,
     socket: &UnixStream,
 ) -> io::Result<Outcome> {
-    let (mut runs, mut values) = (Vec::new(), Vec::new());
+    let (mut steps, mut values) = (Vec::new(), Vec::new());
     let (mut verdict, mut most) = (Verdict::Present, Usage::default());
     for ((command, conditions), stdin) in setup.evaluator.commands().zip(conditions).zip(inputs) {
         let launched =
@@ -101,17 +103,18 @@ fn run_commands(
         let Finished { usage, captures, .. } = finished;
         let [stdout, stderr] = captures.map(Capture::into_excerpt);
         most = most.or_more(usage);
-        runs.push(Run { ending, held, usage, stdout, stderr });
+        steps.push(StepResult { ending, held, usage, stdout, stderr });
         if verdict != Verdict::Present {
             break;
         }
     }
     let has_failed = matches!(verdict, Verdict::Failed | Verdict::OutOfResources);
     let folder = match has_failed && setup.evaluator.keep_failed {
-        true => leavings::collect(&start.folder, &setup.evaluator.file_names),
+        true => leavings::collect(&start.folder, &candidate),
         false => Vec::new(),
     };
-    Ok(Outcome::Evaluated(Evaluation { verdict, usage: most, runs, values, folder }))
+    let outputs = leavings::outputs(&start.folder, &setup.evaluator.outputs);
+    Ok(Outcome::Evaluated(Evaluation { verdict, usage: most, steps, values, outputs, folder }))
 }
 
 /// A command may have passed a limit between two looks. Whether it was caught in the act is chance,

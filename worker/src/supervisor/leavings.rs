@@ -1,6 +1,7 @@
 //! Reads the files that a command has left in its folder. The supervisor is not confined, so it
 //! follows no link there, and opens nothing but plain files.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
@@ -12,6 +13,8 @@ use walkdir::WalkDir;
 /// What is sent back of a folder has to fit one message, beside the commands' output.
 const MOST_KEPT_BYTES: u64 = 4 << 20;
 const MOST_KEPT_FILES: usize = 256;
+/// Declared output files may together be as large as an input.
+const MOST_OUTPUT_BYTES: u64 = 1 << 30;
 
 /// The file at `name` within `folder`, and its size.
 pub fn open(folder: &Path, name: &Path) -> Option<(File, u64)> {
@@ -25,21 +28,32 @@ pub fn open(folder: &Path, name: &Path) -> Option<(File, u64)> {
     Some((file, metadata.len()))
 }
 
-/// The files in `folder` other than the `candidate`'s, with as many contents as there is room for.
+/// Those of the declared output files that are there.
+pub fn outputs(folder: &Path, names: &[PathBuf]) -> Vec<KeptFile> {
+    let mut room = MOST_OUTPUT_BYTES;
+    names.iter().filter_map(|name| read(folder, name, &mut room)).collect()
+}
+
+/// The files in `folder` other than those at the `candidate`'s paths, with as many contents as
+/// there is room for.
 pub fn collect(folder: &Path, candidate: &[PathBuf]) -> Vec<KeptFile> {
+    let candidate: HashSet<_> = candidate.iter().map(PathBuf::as_path).collect();
     let mut room = MOST_KEPT_BYTES;
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
-    let files = entries.filter_map(|entry| {
-        let name = entry.path().strip_prefix(folder).ok();
-        let name = name.filter(|name| !candidate.iter().any(|own| own == name))?;
-        let (file, size) = open(folder, name)?;
-        let content = room.checked_sub(size).and_then(|left| {
-            let mut content = Vec::new();
-            file.take(size).read_to_end(&mut content).ok()?;
-            room = left;
-            Some(content.into())
-        });
-        Some(KeptFile { name: name.into(), content })
-    });
+    let new = entries.filter(|entry| !candidate.contains(entry.path()));
+    let files =
+        new.filter_map(|entry| read(folder, entry.path().strip_prefix(folder).ok()?, &mut room));
     files.take(MOST_KEPT_FILES).collect()
+}
+
+/// The file has its content only if that fits into `room`, which then shrinks.
+fn read(folder: &Path, name: &Path, room: &mut u64) -> Option<KeptFile> {
+    let (file, size) = open(folder, name)?;
+    let content = room.checked_sub(size).and_then(|left| {
+        let mut content = Vec::new();
+        file.take(size).read_to_end(&mut content).ok()?;
+        *room = left;
+        Some(content.into())
+    });
+    Some(KeptFile { name: name.into(), content })
 }

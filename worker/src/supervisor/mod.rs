@@ -87,7 +87,7 @@ fn serve() -> io::Result<()> {
                     Err(refusal) => Outcome::Refused(refusal.clone()),
                 };
                 io::copy(&mut contents, &mut io::sink())?;
-                link::send(&socket, &outcome)?;
+                link::send_outcome(&socket, outcome)?;
             }
             Order::Cancel(_) => {}
         }

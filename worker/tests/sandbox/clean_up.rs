@@ -55,7 +55,7 @@ fn a_job_past_its_limit_leaves_nothing() {
     let out = tempdir().unwrap();
     let rig = Rig::local();
     let run = rig.run(untidy(out.path(), "timeout 300 yes").within(|limits| limits.output = 1000));
-    assert_eq!(run.runs[0].ending, Ending::Exceeded(Resource::Output));
+    assert_eq!(run.steps[0].ending, Ending::Exceeded(Resource::Output));
     assert!(Traces::wait_for(out.path()).are_gone());
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use panga_proto::Job;
+use panga_proto::{FileKind, FileSpec, KeptFile};
 use panga_worker::Site;
 use tempfile::tempdir;
 
@@ -16,7 +17,7 @@ fn the_command_runs_in_a_fresh_private_folder_with_the_candidate() {
     let script = r#"test "$TMPDIR" = "$(pwd -P)" && stat -c %a . && ls && cat - 'a b/-c'
                     wc -c <input; echo changed >input; touch left"#;
     let mut job = shell(script).with(|evaluator| {
-        evaluator.file_names.extend(["a b/-c".into(), "empty".into(), "last".into()]);
+        evaluator.files.extend(["a b/-c".into(), "empty".into(), "last".into()]);
         evaluator.stdin = Some(3);
     });
     job.files = vec![vec![7; 3_000_000].into(), "second\n".into(), "".into(), "piped\n".into()];
@@ -99,11 +100,11 @@ fn files_that_do_not_fit_the_folder_are_refused() {
     let outside = tempdir().unwrap();
     let absolute = outside.path().join("file");
     for name in [Path::new("../up"), Path::new("a/../../up"), Path::new(""), &absolute] {
-        let job = shell("true").with(|evaluator| evaluator.file_names = vec![name.into()]);
+        let job = shell("true").with(|evaluator| evaluator.files = vec![name.into()]);
         rig.assert_refused(job, &["leaves the job's folder"]);
     }
     assert!(!absolute.exists());
-    let twice = shell("true").with(|evaluator| evaluator.file_names.push("input".into()));
+    let twice = shell("true").with(|evaluator| evaluator.files.push("input".into()));
     rig.assert_refused(twice.clone(), &["1 files for 2"]);
     let files = vec![vec![0; 1 << 20].into(); 2];
     rig.assert_refused(Job { files, ..twice }, &["clashes"]);
@@ -139,4 +140,56 @@ fn a_pool_refuses_what_its_operator_does_not_allow() {
     rig.assert_refused(shell("true").writing(&allowed.path().join("new")), &["create it"]);
     rig.output(shell("echo note >$OUT/log").writing(allowed.path()));
     assert_eq!(rig.output(shell("cat $OUT/log").knowing(allowed.path())), "note\n");
+}
+
+/// A folder with a script in a subfolder, and a link called `door`.
+fn archive(door: &Path) -> bytes::Bytes {
+    let mut archive = tar::Builder::new(Vec::new());
+    let (script, mut header) = (b"#!/bin/sh\necho inner\n", tar::Header::new_gnu());
+    header.set_mode(0o755);
+    header.set_size(script.len() as u64);
+    archive.append_data(&mut header, "bin/run", &script[..]).unwrap();
+    header.set_size(0);
+    header.set_entry_type(tar::EntryType::Symlink);
+    archive.append_link(&mut header, "door", door).unwrap();
+    archive.into_inner().unwrap().into()
+}
+
+#[test]
+fn files_keep_their_run_bits_and_folders_are_unpacked() {
+    let spec = |name: &str, kind| FileSpec { name: name.into(), kind };
+    let mut job = shell("work/door && bin/run && ./tool && test ! -x input").with(|evaluator| {
+        let more =
+            [("work", FileKind::Folder), (".", FileKind::Folder), ("tool", FileKind::Executable)];
+        evaluator.files.extend(more.map(|(name, kind)| spec(name, kind)));
+    });
+    let folder = archive("bin/run".as_ref());
+    job.files.extend([folder.clone(), folder, "#!/bin/sh\necho outer\n".into()]);
+    assert_eq!(Rig::local().output(job), "inner\ninner\nouter\n");
+}
+
+#[test]
+fn no_file_is_written_through_a_link_in_a_folder() {
+    let outside = tempdir().unwrap();
+    let mut job = shell("true").with(|evaluator| {
+        let folder = FileSpec { name: "work".into(), kind: FileKind::Folder };
+        evaluator.files = vec![folder, "work/door/file".into()];
+    });
+    job.files.insert(0, archive(outside.path()));
+    Rig::local().assert_refused(job, &["work"]);
+    assert!(!outside.path().join("file").exists());
+}
+
+#[test]
+fn declared_outputs_come_back_even_if_no_message_could_hold_them() {
+    let script = "head -c 20000000 /dev/zero >large; echo small >small; ln -s /etc/passwd link";
+    let job = shell(script).with(|evaluator| {
+        evaluator.outputs = ["large", "missing", "link", "small"].map(Into::into).into();
+    });
+    let kept = |name: &str, content: Vec<u8>| KeptFile {
+        name: name.into(),
+        content: Some(content.into()),
+    };
+    let expected = [kept("large", vec![0; 20_000_000]), kept("small", b"small\n".into())];
+    assert!(Rig::local().run(job).outputs == expected);
 }

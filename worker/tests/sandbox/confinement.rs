@@ -104,7 +104,7 @@ fn a_shell_kills_one_child_after_another_where_signals_are_referred() {
     let rig = Rig::new(Policy { site: pool(), sandbox: Sandbox::Auto }, 4);
     let job = shell("sleep 300 & a=$!; sleep 300 & b=$!; kill $a && kill $b");
     // The limit on the wait for a death makes a rare failure possible on a very busy machine.
-    let failures = (0..100).filter(|_| !rig.run(job.clone()).runs[0].held[0]).count();
+    let failures = (0..100).filter(|_| !rig.run(job.clone()).steps[0].held[0]).count();
     assert!(failures < 3, "{failures}");
 }
 

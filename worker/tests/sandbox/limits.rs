@@ -17,7 +17,7 @@ const fn ms(count: u64) -> Duration {
 fn assert_exceeds(job: Job, resource: Resource) {
     let run = Rig::local().run(job);
     assert_eq!(
-        (run.verdict, run.runs[0].ending),
+        (run.verdict, run.steps[0].ending),
         (Verdict::OutOfResources, Ending::Exceeded(resource))
     );
 }
@@ -84,7 +84,7 @@ fn memory_is_summed_over_processes() {
 fn a_fast_eater_is_stopped_and_a_brief_peak_counts() {
     let eater = python("import time; held = b'x' * (900 << 20); time.sleep(300)");
     let run = Rig::local().run(eater.within(|limits| limits.memory = 50 * MB));
-    assert_eq!(run.runs[0].ending, Ending::Exceeded(Resource::Memory));
+    assert_eq!(run.steps[0].ending, Ending::Exceeded(Resource::Memory));
     assert!(run.usage.memory < 800 * MB, "{:?}", run.usage);
     let brief = shell("dd if=/dev/zero of=/dev/null bs=24M count=1");
     assert_exceeds(brief.within(|limits| limits.memory = 24 * MB), Resource::Memory);

@@ -28,7 +28,7 @@ fn fast_downward_runs_with_and_without_its_own_limits() {
     for limits in [&[][..], &["--overall-time-limit", "5m", "--overall-memory-limit", "2G"]] {
         let task = ["domain.pddl", "problem.pddl", "--search", "astar(lmcut())"];
         let job = command(&[&["python3", driver.to_str().unwrap()], limits, &task].concat())
-            .with(|evaluator| evaluator.file_names = vec![task[0].into(), task[1].into()]);
+            .with(|evaluator| evaluator.files = vec![task[0].into(), task[1].into()]);
         let files = vec![domain.into(), problem.into()];
         assert_prints(Job { files, ..job }, Some(&tools), "Solution found");
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
-use panga_proto::{Behaviour, Condition, Ending, Evaluation, Evaluator, Job, Limits};
+use panga_proto::{Condition, Ending, Evaluation, Evaluator, Job, Limits, Step};
 use panga_worker::{Outcome, Policy, Sandbox, Site, Slots};
 
 /// Far longer than anything here should take.
@@ -56,8 +56,8 @@ impl Rig {
     #[track_caller]
     pub fn output(&self, job: Job) -> String {
         let run = self.run(job);
-        let (stdout, stderr) = (text(&run.runs[0].stdout.head), text(&run.runs[0].stderr.head));
-        assert_eq!(run.runs[0].ending, Ending::Exited(0), "{stdout}{stderr}");
+        let (stdout, stderr) = (text(&run.steps[0].stdout.head), text(&run.steps[0].stderr.head));
+        assert_eq!(run.steps[0].ending, Ending::Exited(0), "{stdout}{stderr}");
         stdout
     }
 
@@ -88,15 +88,13 @@ pub fn text(bytes: &[u8]) -> String {
 /// A job on one file, `input`, that is present when it exits with 0.
 pub fn command(words: &[&str]) -> Job {
     let evaluator = Evaluator {
-        command: words.iter().map(Into::into).collect(),
-        file_names: vec!["input".into()],
-        stdin: None,
+        steps: vec![Step::new(
+            words.iter().map(Into::into).collect(),
+            vec![Condition::ExitCode(0)],
+        )],
+        files: vec!["input".into()],
         env: vec![("PATH".into(), "/usr/bin:/bin".into())],
-        writable: vec![],
-        network: false,
-        behaviour: Behaviour::Conditions(vec![Condition::ExitCode(0)]),
-        then: Vec::new(),
-        keep_failed: false,
+        ..Evaluator::default()
     };
     let limits = Limits {
         wall_time: Some(PATIENCE),

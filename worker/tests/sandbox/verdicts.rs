@@ -7,7 +7,7 @@ use panga_proto::{Behaviour, Condition, Ending, Excerpt, Job, Verdict};
 use crate::rig::*;
 
 fn expecting(script: &str, conditions: Vec<Condition>) -> Job {
-    shell(script).with(|evaluator| evaluator.behaviour = Behaviour::Conditions(conditions))
+    shell(script).with(|evaluator| evaluator.steps[0].behaviour = Behaviour::Conditions(conditions))
 }
 
 #[test]
@@ -20,10 +20,10 @@ fn the_behaviour_is_present_only_if_all_conditions_hold() {
         ("echo out; echo err >&2", Verdict::Absent, [false, true, true]),
     ] {
         let run = rig.run(expecting(script, conditions.clone()));
-        assert_eq!((run.verdict, &run.runs[0].held[..]), (verdict, &held[..]), "{script}");
+        assert_eq!((run.verdict, &run.steps[0].held[..]), (verdict, &held[..]), "{script}");
     }
     let run = rig.run(expecting("kill -SEGV $$", vec![Signal(11)]));
-    assert_eq!((run.verdict, run.runs[0].ending), (Verdict::Present, Ending::Signalled(11)));
+    assert_eq!((run.verdict, run.steps[0].ending), (Verdict::Present, Ending::Signalled(11)));
 }
 
 #[test]
@@ -36,7 +36,8 @@ fn machetlis_codes_give_all_four_verdicts() {
         ("exit 0", Verdict::Failed),
         ("kill -9 $$", Verdict::Failed),
     ] {
-        let job = shell(script).with(|evaluator| evaluator.behaviour = Behaviour::MachetliCodes);
+        let job =
+            shell(script).with(|evaluator| evaluator.steps[0].behaviour = Behaviour::MachetliCodes);
         assert_eq!(rig.run(job).verdict, verdict, "{script}");
     }
 }
@@ -62,7 +63,7 @@ fn patterns_match_bytes_line_by_line() {
     for (pattern, printed, is_found) in cases {
         let mut job = expecting("cat input", vec![Prints(Stdout, pattern.into())]);
         job.files = vec![printed.into()];
-        assert_eq!(rig.run(job).runs[0].held, [is_found], "{pattern}");
+        assert_eq!(rig.run(job).steps[0].held, [is_found], "{pattern}");
     }
 }
 
@@ -71,7 +72,7 @@ fn a_match_does_not_carry_over_to_the_next_job() {
     let rig = Rig::local();
     let job = expecting("cat input", vec![Prints(Stdout, "ab".into())]);
     let held = ["ab", "a", "b", "ab"]
-        .map(|input| rig.run(Job { files: vec![input.into()], ..job.clone() }).runs[0].held[0]);
+        .map(|input| rig.run(Job { files: vec![input.into()], ..job.clone() }).steps[0].held[0]);
     assert_eq!(held, [true, false, false, true]);
 }
 
@@ -83,8 +84,8 @@ fn patterns_see_the_whole_output_of_which_only_the_ends_are_kept() {
     let run = Rig::local().run(Job { kept_output: 10, ..job });
     assert_eq!(run.verdict, Verdict::Present);
     let (head, tail) = (b"begin".into(), b"ended".into());
-    assert_eq!(run.runs[0].stdout, Excerpt { head, omitted: 2_000_006, tail });
-    assert_eq!(run.runs[0].stderr, Excerpt { head: b"short".into(), ..Excerpt::default() });
+    assert_eq!(run.steps[0].stdout, Excerpt { head, omitted: 2_000_006, tail });
+    assert_eq!(run.steps[0].stderr, Excerpt { head: b"short".into(), ..Excerpt::default() });
 }
 
 #[test]
@@ -105,7 +106,7 @@ fn jobs_side_by_side_each_get_their_own_outcome() {
         for _ in 0..20 {
             let (ticket, outcome) = rig.next();
             assert_eq!(
-                text(&evaluation(outcome).runs[0].stdout.head),
+                text(&evaluation(outcome).steps[0].stdout.head),
                 ticket.to_string().repeat(5000)
             );
         }

@@ -1,6 +1,6 @@
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use panga_proto::Behaviour;
+use panga_proto::Step;
 use tempfile::TempDir;
 
 use super::*;
@@ -34,18 +34,13 @@ impl Home {
         for (typed, expected) in words {
             let word = OsString::from(typed.replace('~', home));
             let rewritten = self.ship(shipped).for_workers(&Evaluator {
-                command: vec![word.clone()],
-                file_names: vec!["task".into()],
-                stdin: None,
+                steps: vec![Step::new(vec![word.clone()], Vec::new())],
+                files: vec!["task".into()],
                 env: vec![("NAME".into(), word)],
-                writable: Vec::new(),
-                network: false,
-                behaviour: Behaviour::MachetliCodes,
-                then: Vec::new(),
-                keep_failed: false,
+                ..Evaluator::default()
             });
-            assert_eq!(rewritten.command[0], rewritten.env[0].1);
-            let text = rewritten.command[0].to_str().unwrap();
+            assert_eq!(rewritten.steps[0].command[0], rewritten.env[0].1);
+            let text = rewritten.steps[0].command[0].to_str().unwrap();
             assert_eq!(text.replace(home, "~").replace("\0~", "@"), *expected);
         }
     }
