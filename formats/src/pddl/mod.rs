@@ -3,6 +3,7 @@
 //! `syntax` reads a file into a tree that points into its text. The `generators` say which nodes
 //! are to go, and `rewrite` works out what goes with them and splices the text.
 
+mod format;
 mod generators;
 mod layout;
 mod locate;

@@ -6,8 +6,9 @@ use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::syntax::{Lexer, TokenKind};
-use super::{Part, Task, layout};
+use super::layout;
+use super::syntax::{Lexer, Part, TokenKind};
+use super::task::Task;
 use crate::Bytes;
 use crate::plugin::Encoding;
 

@@ -11,7 +11,7 @@ use foldhash::HashSet;
 
 use super::measure::Counts;
 use super::syntax::{self, Kind, MAX_BYTES, Node, Part, Role, Tree};
-use crate::{AnyGenerator, Format, Measure, ReadError, State, counted};
+use crate::{Measure, ReadError, State, counted};
 
 pub(super) const PARTS: [Part; 2] = [Part::Domain, Part::Problem];
 
@@ -139,53 +139,6 @@ impl State for Task {
     fn measure(&self) -> Option<Measure> {
         let counts = self.files.each_ref().map(|f| *f.counts.get_or_init(|| Counts::of(&f.text)));
         Some(Counts::measure(counts))
-    }
-}
-
-impl Format for Task {
-    const NAME: &'static str = "pddl";
-    const UNIT: &'static str = "symbol";
-    const ROLES: &'static [&'static str] = &["domain", "problem"];
-
-    fn generators() -> Vec<AnyGenerator<Self>> {
-        super::generators::all()
-    }
-
-    fn to_plain(&self) -> Option<serde_json::Value> {
-        Some(super::plain::of(self))
-    }
-
-    fn files_of_plain(&self, edited: serde_json::Value) -> Result<Vec<Bytes>, String> {
-        super::plain::files(self, edited)
-    }
-
-    fn summary(&self) -> String {
-        [
-            counted(self.sections(Role::Action).count(), "action"),
-            counted(self.predicates().count(), "predicate"),
-            counted(self.objects().count(), "object"),
-            counted(self.sections(Role::Init).flat_map(Node::arguments).count(), "initial fact"),
-        ]
-        .join(", ")
-    }
-
-    /// One each for an action, object, predicate, function and type, in either case.
-    fn count_named(&self, name: &str) -> usize {
-        let name = name.trim().to_ascii_lowercase();
-        let actions = self.sections(Role::Action).filter_map(Node::label);
-        let others = self.within(&[Role::Objects, Role::Predicates, Role::Functions, Role::Types]);
-        let named = actions.chain(others).filter(|node| node.name() == name.as_bytes());
-        let kinds = named.filter_map(|node| node.role().declares());
-        let kinds = kinds.filter(|&kind| kind != Kind::Variable);
-        kinds.fold(0, |all, kind| all | kind.bit()).count_ones() as usize
-    }
-
-    fn smallest(&self) -> Vec<Bytes> {
-        // Some planners refuse a domain without predicates or actions, and an empty goal.
-        let domain = "(define (domain d)\n  (:predicates (p))\n  \
-            (:action a :parameters () :precondition (and) :effect (p)))\n";
-        let problem = "(define (problem t)\n  (:domain d)\n  (:init)\n  (:goal (p)))\n";
-        vec![domain.into(), problem.into()]
     }
 }
 

@@ -2,8 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::Task;
 use super::syntax::{Annotation, Node, Role, Word};
+use super::task::Task;
 
 /// For each removed type, the nearest ancestor that stays. `None` is `object`.
 pub type Heirs<'t> = HashMap<&'t [u8], Option<Node<'t>>>;

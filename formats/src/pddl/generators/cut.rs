@@ -3,9 +3,9 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use crate::pddl::Task;
 use crate::pddl::rewrite::{Change, Truth};
 use crate::pddl::syntax::{Node, Part, Role};
+use crate::pddl::task::Task;
 use crate::{About, AnyGenerator, Edits, Generator, Key, removal};
 
 /// A generator whose edits each remove one node, unless it says otherwise.

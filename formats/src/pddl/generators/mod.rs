@@ -5,6 +5,7 @@ mod accesses;
 mod cut;
 mod features;
 mod parts;
+mod prelude;
 mod shortcut;
 
 mod actions;
@@ -34,20 +35,11 @@ mod types;
 mod unknown;
 mod unused;
 
-/// What nearly every generator needs.
-mod prelude {
-    pub(super) use super::cut::{Cut, without};
-    pub(super) use super::parts::{removable_conditions, removable_effects};
-    pub(super) use super::shortcut::Shortcut;
-    pub(super) use crate::pddl::Task;
-    pub(super) use crate::pddl::rewrite::{Change, Truth};
-    pub(super) use crate::pddl::syntax::{Node, Role, Word};
-    pub(super) use crate::{About, Stage, counted};
-}
-
-use prelude::*;
-
+use super::rewrite::Truth;
+use super::task::Task;
 use crate::AnyGenerator;
+use cut::Cut;
+use shortcut::Shortcut;
 
 /// Within each stage, cheap and large cuts come first.
 pub fn all() -> Vec<AnyGenerator<Task>> {

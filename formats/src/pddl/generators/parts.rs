@@ -1,6 +1,6 @@
 //! Finds the parts of formulas that can be left out, each before the parts within it.
 
-use super::prelude::*;
+use crate::pddl::syntax::{Node, Role};
 
 pub fn removable_conditions(section: Node<'_>) -> Vec<Node<'_>> {
     removable(section, Role::And, |parent, part| {

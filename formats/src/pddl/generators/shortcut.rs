@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use super::cut::Place;
-use super::prelude::*;
-use crate::{AnyGenerator, Edits, Format, Generator, Key};
+use super::cut::{Place, without};
+use crate::pddl::rewrite::Truth;
+use crate::pddl::syntax::Node;
+use crate::pddl::task::Task;
+use crate::{About, AnyGenerator, Edits, Format, Generator, Key};
 
 pub trait Shortcut: Send + Sync + Sized + 'static {
     fn about(&self) -> About;

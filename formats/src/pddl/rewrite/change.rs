@@ -2,9 +2,8 @@
 
 use foldhash::HashMap;
 
-use crate::pddl::Task;
 use crate::pddl::syntax::{Kind, Node, Role, Tree, Word};
-use crate::pddl::task::PARTS;
+use crate::pddl::task::{PARTS, Task};
 
 /// What the atoms of a removed predicate become.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -1,6 +1,7 @@
 //! Rewrites conditions, and folds the truth values that removed predicates leave in them.
 
-use super::{Rewriter, Truth};
+use super::change::Truth;
+use super::rewriter::Rewriter;
 use crate::pddl::syntax::{Node, Role};
 
 /// What has become of a condition.

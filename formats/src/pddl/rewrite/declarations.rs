@@ -1,6 +1,6 @@
 //! Rewrites typed lists, signatures and the variables that they bring into scope.
 
-use super::Rewriter;
+use super::rewriter::Rewriter;
 use crate::pddl::syntax::{Annotation, Node, Nodes, Role};
 
 impl<'t> Rewriter<'_, 't> {

@@ -1,7 +1,7 @@
 //! Rewrites effects, and the facts of the initial state, which have the same shapes.
 
-use super::Rewriter;
 use super::conditions::Outcome;
+use super::rewriter::Rewriter;
 use crate::pddl::syntax::{Node, Role};
 
 impl<'t> Rewriter<'_, 't> {

@@ -2,8 +2,8 @@
 
 use foldhash::HashSet;
 
-use super::Rewriter;
 use super::conditions::Outcome;
+use super::rewriter::Rewriter;
 use crate::pddl::syntax::{Node, Role, Word};
 
 const EMPTY: &[u8] = b"(and)";

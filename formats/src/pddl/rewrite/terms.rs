@@ -1,6 +1,6 @@
 //! Rewrites atoms and terms. Each function returns false if its node names something removed.
 
-use super::Rewriter;
+use super::rewriter::Rewriter;
 use crate::pddl::syntax::{Node, Role, Word};
 
 const ONE: &[u8] = b"1";

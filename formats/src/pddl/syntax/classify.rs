@@ -2,7 +2,11 @@
 //!
 //! A list gets a role only if it has that role's shape, so the rest of the format can rely on it.
 
-use super::{Node, Nodes, Part, Role, Word, is_number};
+use super::head::Part;
+use super::lexer::is_number;
+use super::role::Role;
+use super::tree::{Node, Nodes};
+use super::words::Word;
 
 pub fn classify(define: Node) -> Vec<Role> {
     let mut roles = Roles(vec![Role::Opaque; define.tree().nodes().len()]);

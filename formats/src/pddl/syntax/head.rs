@@ -4,7 +4,7 @@ use std::fmt;
 
 use bstr::ByteSlice;
 
-use super::{Lexer, Token, TokenKind};
+use super::lexer::{Lexer, Token, TokenKind};
 
 /// One of the two files of a task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -2,10 +2,12 @@
 
 use bytes::Bytes;
 
-use super::head::{SyntaxError, read_head};
+use super::classify::classify;
+use super::head::{Part, SyntaxError, read_head};
+use super::lexer::{Lexer, Token, TokenKind};
+use super::role::Role;
 use super::tree::{Entry, Tree};
 use super::words::Words;
-use super::{Lexer, Part, Role, Token, TokenKind};
 use crate::ReadError;
 
 /// How deeply the lists of a PDDL file may nest.
@@ -44,7 +46,11 @@ pub fn parse(text: &Bytes, part: Part) -> Result<Tree, SyntaxError> {
                 entries[list].close(token.span().end, next);
                 if entries[list].start() == define {
                     return match tokens.next() {
-                        None => Ok(Tree::new(text.clone(), part, words, entries, list)),
+                        None => {
+                            let tree = Tree::new(text.clone(), part, words, entries, list);
+                            let roles = classify(tree.node(list));
+                            Ok(tree.with_roles(roles))
+                        }
                         found => Err(trailing(text, token, found)),
                     };
                 }

@@ -1,6 +1,6 @@
 //! What a node means where it stands. The same symbol can be a type, an object and a keyword.
 
-use super::Word;
+use super::words::Word;
 
 /// The kinds of name. Each is a name space of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -7,9 +7,9 @@ use std::ops::Range;
 use bytes::Bytes;
 use foldhash::HashSet;
 
-use super::classify::classify;
-use super::words::Words;
-use super::{Part, Role, Word};
+use super::head::Part;
+use super::role::Role;
+use super::words::{Word, Words};
 
 pub(super) struct Entry {
     start: u32,
@@ -64,10 +64,15 @@ impl Tree {
         let mut tree = Self { text, part, words, entries, roles, sections, opaque };
         let preamble = Nodes { tree: &tree, next: 0, end: define as u32 };
         tree.sections = preamble.chain(tree.node(define).arguments()).map(|node| node.id).collect();
-        tree.roles = classify(tree.node(define));
-        let opaque = tree.nodes().filter(|node| node.role() == Role::Opaque);
-        tree.opaque = opaque.filter_map(Node::word).collect();
         tree
+    }
+
+    /// Completes the tree with the role of each node.
+    pub(super) fn with_roles(mut self, roles: Vec<Role>) -> Self {
+        self.roles = roles;
+        let opaque = self.nodes().filter(|node| node.role() == Role::Opaque);
+        self.opaque = opaque.filter_map(Node::word).collect();
+        self
     }
 
     pub fn node(&self, index: usize) -> Node<'_> {

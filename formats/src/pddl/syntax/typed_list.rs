@@ -1,6 +1,7 @@
 //! Reads typed lists such as `a b - crate c - dock d`, which declare nearly everything in PDDL.
 
-use super::{Node, Nodes, Word};
+use super::tree::{Node, Nodes};
+use super::words::Word;
 
 /// Items that share a type.
 pub struct Group<'t> {

@@ -1,0 +1,9 @@
+//! What nearly every generator needs.
+
+pub(super) use super::cut::{Cut, without};
+pub(super) use super::parts::{removable_conditions, removable_effects};
+pub(super) use super::shortcut::Shortcut;
+pub(super) use crate::pddl::rewrite::{Change, Truth};
+pub(super) use crate::pddl::syntax::{Node, Role, Word};
+pub(super) use crate::pddl::task::Task;
+pub(super) use crate::{About, Stage, counted};
