@@ -38,14 +38,19 @@ impl Progress {
     /// Prints a line that `--quiet` leaves out.
     pub fn say(&mut self, text: &str) {
         if !self.quiet {
-            self.panel.iter_mut().for_each(Panel::erase);
-            say!("{text}");
+            self.above_panel(|| say!("{text}"));
         }
     }
 
     pub fn warn(&mut self, text: &str) {
-        self.panel.iter_mut().for_each(Panel::erase);
-        warn!("{text}");
+        self.above_panel(|| warn!("{text}"));
+    }
+
+    fn above_panel(&self, print: impl FnOnce()) {
+        match &self.panel {
+            Some(panel) => panel.suspend(print),
+            None => print(),
+        }
     }
 
     /// Names the generator at work, or whatever else is going on.
@@ -64,7 +69,7 @@ impl Progress {
         self.size = *size;
         let line = format!("{seconds:7.1} s {:>16}  {message}", counted(*size as usize, self.unit));
         match &mut self.panel {
-            Some(panel) => panel.add_commit(line),
+            Some(panel) => panel.add_commit(&line),
             None => self.say(&line),
         }
     }

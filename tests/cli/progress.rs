@@ -26,7 +26,7 @@ fn a_terminal_shows_a_panel_in_colour_unless_that_is_declined() {
         &plain,
         &["of 16", "% gone", "/s", "1 of 1 slot busy", "remove-lines", "Remove"],
     );
-    assert!(!plain.replace("\x1b[A", "").replace("\x1b[J", "").contains('\x1b'), "{plain:?}");
+    assert!(!regex::Regex::new(r"\x1b\[[\d;]*m").unwrap().is_match(&plain), "{plain:?}");
 }
 
 #[test]
