@@ -7,7 +7,7 @@ use crate::workdir::{Workdir, assert_mentions};
 const REDUCE: &str = "reduce in.txt --out out --generators remove-lines --writable seen";
 
 /// `check` needs the lines 7 and 23, but accepts a file with only the 7 the first time it sees it.
-fn flaky_desk() -> Workdir {
+fn flaky_workdir() -> Workdir {
     let dir = Workdir::with_lines(40);
     fs::create_dir(dir.path("seen")).unwrap();
     let is_new = format!("mkdir \"{}/$(cksum < \"$1\")\"", dir.path("seen").display());
@@ -17,7 +17,7 @@ fn flaky_desk() -> Workdir {
 
 #[test]
 fn a_result_that_does_not_hold_again_falls_back_and_repeat_goes_on_from_there() {
-    let dir = flaky_desk();
+    let dir = flaky_workdir();
     let printed = dir.panga(&format!("{REDUCE} --jobs 1 -- ./check")).unwrap();
     assert_mentions(&printed, &["flaky", "panga resume out --repeat 3"]);
     let (result, report) = (dir.read("out/in.txt"), dir.report("out"));
@@ -32,7 +32,7 @@ fn a_result_that_does_not_hold_again_falls_back_and_repeat_goes_on_from_there() 
 
 #[test]
 fn repeat_commits_only_what_shows_the_behaviour_every_time() {
-    let dir = flaky_desk();
+    let dir = flaky_workdir();
     let printed = dir.panga(&format!("{REDUCE} --jobs 3 --repeat 2 -- ./check")).unwrap();
     assert!(!printed.contains("flaky"), "{printed}");
     assert_eq!(dir.read("out/in.txt"), "7\n23\n");
@@ -40,7 +40,7 @@ fn repeat_commits_only_what_shows_the_behaviour_every_time() {
 
 #[test]
 fn a_behaviour_that_never_shows_again_is_an_error() {
-    let dir = flaky_desk();
+    let dir = flaky_workdir();
     dir.script("check", &format!("mkdir '{}/once'", dir.path("seen").display()));
     let printed = dir.panga(&format!("{REDUCE} -- ./check")).unwrap_err();
     assert_mentions(&printed, &["not confirmed", "--repeat"]);
@@ -70,7 +70,7 @@ fn an_evaluator_that_fails_on_most_candidates_is_pointed_out() {
 
 #[test]
 fn the_smallest_input_is_checked_beside_the_search_but_before_any_commit() {
-    let dir = flaky_desk();
+    let dir = flaky_workdir();
     // The empty file is accepted only once a candidate has been.
     let script = format!(
         "cd '{}'; case $(wc -l) in 40) ;; 0) until [ -e tried ]; do sleep 0.01; done;; *) touch tried;; esac",

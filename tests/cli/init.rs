@@ -44,6 +44,24 @@ fn a_number_is_compared_with_that_of_a_reference() {
 }
 
 #[test]
+fn the_default_answers_compare_the_cost_and_no_timing_or_length_and_set_no_time_limit() {
+    let dir = Workdir::with_lines(9);
+    let report = |cost: &str| {
+        format!(
+            r#"echo "Metric (Search):$({cost} "$1").5"; echo Plan-Length:3
+               for phase in a b c d e f g h i; do echo "Cost of phase $phase: $(date +%N)"; done"#
+        )
+    };
+    dir.script("planner", &report("grep -c ."));
+    dir.script("optimal", &report("grep -cvx 4"));
+    let printed = interview(&dir, "", &["./planner", "3", "", "", "./optimal"]).unwrap();
+    assert_mentions(&printed, &["1  Metric (Search):9.5", "the reference gives 8.5"]);
+    assert!(!printed.contains("  3  Cost of phase"), "{printed}");
+    assert!(!dir.read("panga.toml").contains("timeout"));
+    assert_eq!(reduced(&dir), "4\n");
+}
+
+#[test]
 fn a_run_that_uses_up_its_time_is_proposed_as_a_hang() {
     let dir = Workdir::with_lines(1);
     let printed = interview(&dir, "0.2", &["cat {} && sleep 600", "", ""]).unwrap();

@@ -31,7 +31,7 @@ fn checking(dir: &Workdir, test: &str) {
     );
 }
 
-fn stopped_desk() -> Workdir {
+fn stopped_run() -> Workdir {
     let dir = dir();
     dir.panga(&format!("{REDUCE} --jobs 1 --max-evaluations 9 -- ./check")).unwrap();
     dir
@@ -92,7 +92,7 @@ fn twenty_runs_killed_at_random_moments_resume_to_the_same_bytes() {
 fn a_resumed_run_repeats_no_evaluation_and_prints_no_old_commit() {
     let whole = dir();
     whole.panga(&format!("{REDUCE} --jobs 1 -- ./check")).unwrap();
-    let dir = stopped_desk();
+    let dir = stopped_run();
     let (report, earlier) = (dir.report("out"), commits(&dir, "out").len());
     assert_eq!((&report["complete"], &report["evaluations"]), (&false.into(), &9.into()));
     assert!(earlier > 0);
@@ -114,7 +114,7 @@ fn a_resumed_run_repeats_no_evaluation_and_prints_no_old_commit() {
 
 #[test]
 fn the_result_never_gets_worse_while_lost_verdicts_are_made_up() {
-    let dir = stopped_desk();
+    let dir = stopped_run();
     let (best, journal) = (dir.read("out/in.txt"), dir.read("out/.panga/journal"));
     let start: String = journal.split_inclusive('\n').take(3).collect();
     fs::write(dir.path("out/.panga/journal"), start).unwrap();
@@ -231,7 +231,7 @@ fn values_of_variables_are_never_stored_and_are_asked_for() {
 
 #[test]
 fn a_run_is_resumed_from_any_folder() {
-    let dir = stopped_desk();
+    let dir = stopped_run();
     let resumed = dir.command("resume ../out").current_dir(dir.path("log")).output().unwrap();
     assert!(resumed.status.success() && resumed.stderr.is_empty(), "{resumed:?}");
     assert_eq!(dir.read("out/in.txt"), "7\n23\n31\n");
@@ -239,7 +239,7 @@ fn a_run_is_resumed_from_any_folder() {
 
 #[test]
 fn a_folder_without_a_run_or_with_a_changed_copy_of_the_input_is_named() {
-    let dir = stopped_desk();
+    let dir = stopped_run();
     assert_mentions(&dir.panga("resume log").unwrap_err(), &["log holds no run to resume"]);
     assert_mentions(
         &dir.panga(&format!("{REDUCE} -- ./check")).unwrap_err(),

@@ -16,7 +16,7 @@ impl Table {
         self.0.push((key, value.into()));
     }
 
-    pub fn remove(&mut self, key: &str) {
+    fn remove(&mut self, key: &str) {
         self.0.retain(|(own, _)| *own != key);
     }
 
@@ -29,6 +29,24 @@ impl Table {
 pub struct Draft {
     pub main: Table,
     pub reference: Option<Table>,
+}
+
+impl Draft {
+    /// With this time limit, unless it has one.
+    pub fn with_timeout(&self, time: &str) -> Self {
+        let mut draft = self.clone();
+        if !draft.main.has("timeout") {
+            draft.main.set("timeout", time);
+        }
+        draft
+    }
+
+    /// With a reference that runs whatever its number will be.
+    pub fn with_reference(&self, reference: &Table) -> Self {
+        let mut main = self.main.clone();
+        main.remove("compare");
+        Self { main, reference: Some(reference.clone()) }
+    }
 }
 
 fn comment(key: &str) -> &'static str {

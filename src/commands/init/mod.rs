@@ -16,7 +16,7 @@ use panga_proto::{Ending, Excerpt, Number, Relation, Resource, StepResult};
 
 use self::draft::{Draft, Table};
 use self::prompt::{NONE, ask, confirm};
-use self::proposals::{pick, pick_value};
+use self::proposals::{as_value, pick, pick_number};
 use self::shell::{command, in_shell, words};
 use super::check::{Check, Checked};
 use crate::describe;
@@ -25,6 +25,10 @@ use crate::input::{FormatName, Input, InputOptions};
 use crate::settings::{FILE_NAME, SettingsFile, complaint};
 
 const SHOWN_LINES: usize = 10;
+/// The answer that leaves a limit to Panga.
+const AUTO: &str = "auto";
+/// Where the user sets no time limit, a trial run that lasts this long is taken for a hang.
+const TRIAL_TIMEOUT: &str = "60s";
 
 pub fn init(mut panga: Command) -> Result<()> {
     if Path::new(FILE_NAME).exists() && !confirm(&format!("Replace {FILE_NAME}?"), false)? {
@@ -82,13 +86,20 @@ impl Interview {
     }
 
     fn ask_for_limits(&mut self) -> Result<()> {
-        let time =
-            ask("How long may one run take?", "60s", |it| duration(it).map(|_| it.to_owned()))?;
-        self.draft.main.set("timeout", time);
-        ask("How much memory, such as 2G?", "auto", |answer| {
-            if answer != "auto" {
-                size(answer)?;
-                self.draft.main.set("memory", answer);
+        self.ask_for_limit("timeout", "How long may one run take, such as 30s?", duration)?;
+        self.ask_for_limit("memory", "How much memory, such as 2G?", size)
+    }
+
+    fn ask_for_limit<T>(
+        &mut self,
+        key: &'static str,
+        question: &str,
+        parse: fn(&str) -> Result<T>,
+    ) -> Result<()> {
+        ask(question, AUTO, |answer| {
+            if answer != AUTO {
+                parse(answer)?;
+                self.draft.main.set(key, answer);
             }
             Ok(())
         })
@@ -106,7 +117,7 @@ impl Interview {
             if reads_stdin {
                 draft.main.set("stdin", true);
             }
-            let run = self.run(&draft)?;
+            let run = self.run(&draft, SHOWN_LINES)?;
             self.draft = draft;
             Ok(run)
         })
@@ -128,6 +139,9 @@ impl Interview {
         if choice == 0 || is_hang {
             set_ending(&mut self.draft.main, run.ending);
         }
+        if is_hang {
+            self.draft = self.draft.with_timeout(TRIAL_TIMEOUT);
+        }
         if choice == 2 {
             return self.ask_for_number(run);
         }
@@ -143,8 +157,9 @@ impl Interview {
     }
 
     fn ask_for_number(&mut self, run: &StepResult) -> Result<bool> {
-        let value = pick_value("Which number? One of these, or a pattern with a group", run)?;
-        self.draft.main.set("value", value);
+        let runs = [run.clone(), self.run_again(&self.draft)?];
+        let number = pick_number("Which number? One of these, or a pattern with a group", &runs)?;
+        self.draft.main.set("value", as_value(&number));
         let question = "When is it wrong? Such as > 30, or != reference";
         let (relation, bound) = ask(question, "> reference", |answer| {
             let bound = answer.trim_start_matches(['<', '>', '=', '!']);
@@ -161,7 +176,13 @@ impl Interview {
         self.draft.main.set("compare", format!("number {} {bound}{suffix}", relation.symbol()));
         if needs_reference {
             let (mut reference, run) = ask("Reference command", "", |it| self.try_reference(it))?;
-            reference.set("value", pick_value("Which of its numbers is the right one?", &run)?);
+            if let Some(found) = proposals::number(&run, number.0, &number.1) {
+                say!("Read by the same pattern, the reference gives {found}.");
+            } else {
+                let runs = [run, self.run_again(&self.draft.with_reference(&reference))?];
+                let number = pick_number("Which of its numbers is the right one?", &runs)?;
+                reference.set("value", as_value(&number));
+            }
             self.draft.reference = Some(reference);
         }
         Ok(needs_reference)
@@ -190,18 +211,21 @@ impl Interview {
         }
         let mut reference = Table::default();
         reference.set("command", command);
-        let mut draft = Draft { main: self.draft.main.clone(), reference: Some(reference.clone()) };
-        draft.main.remove("compare");
-        let run = self.run(&draft)?;
+        let run = self.run(&self.draft.with_reference(&reference), SHOWN_LINES)?;
         ensure!(!matches!(run.ending, Ending::Exceeded(_)), "a reference has to finish in time");
         Ok((reference, run))
     }
 
-    /// How the draft's last command runs.
-    fn run(&self, draft: &Draft) -> Result<StepResult> {
+    fn run_again(&self, draft: &Draft) -> Result<StepResult> {
+        say!("Running it again, to leave out the numbers that change from run to run.");
+        self.run(draft, 0)
+    }
+
+    /// How the draft's last command runs. The last `lines` of its output are shown.
+    fn run(&self, draft: &Draft, lines: usize) -> Result<StepResult> {
         let mut checked = self.try_out(draft)?;
         let run = checked.evaluation.steps.get(checked.evaluator.steps.len() - 1).cloned();
-        show(&mut checked, SHOWN_LINES);
+        show(&mut checked, lines);
         let run = run.context("the first command did not show the behaviour this time")?;
         match run.ending {
             Ending::Exceeded(resource) if resource != Resource::WallTime => {
@@ -212,7 +236,8 @@ impl Interview {
     }
 
     fn try_out(&self, draft: &Draft) -> Result<Checked> {
-        let file = SettingsFile::parse(FILE_NAME.as_ref(), &draft.to_string(), &self.panga)?;
+        let text = draft.with_timeout(TRIAL_TIMEOUT).to_string();
+        let file = SettingsFile::parse(FILE_NAME.as_ref(), &text, &self.panga)?;
         parse::<Check>(file.into_words()?)?.evaluate(&mut Notices)
     }
 }

@@ -1,13 +1,23 @@
-//! Questions with answers of one line, typed or piped.
+//! Questions with answers of one line, piped or typed with line editing.
 
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 
 use anyhow::{Context, Result, bail};
+use panga_coordinator::SearchError;
+use rustyline::completion::FilenameCompleter;
+use rustyline::error::ReadlineError;
+use rustyline::{
+    Completer, CompletionType, Config, Editor, Helper, Highlighter, Hinter, Validator,
+};
 
 use crate::settings::FILE_NAME;
 
 /// The answer that declines.
 pub const NONE: &str = "none";
+
+/// Completes paths at the Tab key.
+#[derive(Default, Completer, Helper, Highlighter, Hinter, Validator)]
+struct Paths(#[rustyline(Completer)] FilenameCompleter);
 
 /// Asks until `accept` takes the answer. An empty one means `default`.
 pub fn ask<T>(
@@ -15,21 +25,27 @@ pub fn ask<T>(
     default: &str,
     mut accept: impl FnMut(&str) -> Result<T>,
 ) -> Result<T> {
+    let hint = if default.is_empty() { String::new() } else { format!(" [{default}]") };
+    let (prompt, is_typed) = (format!("{question}{hint}: "), io::stdin().is_terminal());
+    let mut editor = Editor::<Paths, _>::with_config(
+        Config::builder().completion_type(CompletionType::List).auto_add_history(true).build(),
+    )?;
+    editor.set_helper(Some(Paths::default()));
     loop {
-        let hint = if default.is_empty() { String::new() } else { format!(" [{default}]") };
-        write!(io::stdout(), "{question}{hint}: ").and_then(|()| io::stdout().flush())?;
-        let mut line = Vec::new();
-        if io::stdin().lock().read_until(b'\n', &mut line)? == 0 {
-            say!("");
-            bail!("the answers ended before the questions, so {FILE_NAME} was not written");
-        }
-        let line = String::from_utf8_lossy(&line);
-        let answer = line.trim_start_matches('\u{FEFF}').trim();
-        let is_typed = io::stdin().is_terminal();
+        let line = editor.readline(if is_typed { prompt.as_str() } else { "" });
+        let answer =
+            line.as_deref().unwrap_or_default().trim_start_matches('\u{FEFF}').trim().to_owned();
         if !is_typed {
-            say!("{answer}");
+            say!("{prompt}{answer}");
         }
-        match accept(if answer.is_empty() { default } else { answer }) {
+        match line {
+            Err(ReadlineError::Eof) => {
+                bail!("the answers ended before the questions, so {FILE_NAME} was not written")
+            }
+            Err(ReadlineError::Interrupted) => bail!(SearchError::Stopped),
+            other => other.context("cannot read the answer")?,
+        };
+        match accept(if answer.is_empty() { default } else { &answer }) {
             Err(error) if is_typed => warn!("{error:#}"),
             // Piped answers would each go to the wrong question from here on.
             result => return result,

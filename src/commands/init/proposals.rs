@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
-use panga_proto::StepResult;
+use panga_proto::{Number, StepResult};
 use regex::Regex;
 
 use super::prompt::{self, NONE, ask};
@@ -12,7 +12,7 @@ use crate::describe;
 
 const MOST_PROPOSALS: usize = 8;
 const MOST_WORDS: usize = 12;
-const NUMBER: &str = r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?|infinity)";
+const NUMBER: &str = r"(-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|infinity)";
 
 fn compiled(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
@@ -21,7 +21,13 @@ fn compiled(pattern: &str) -> Regex {
 static ALARMING: LazyLock<Regex> = LazyLock::new(|| {
     compiled("(?i)error|assert|exception|fail|abort|panic|fault|invalid|without finding|unsolvable")
 });
-static OF_INTEREST: LazyLock<Regex> = LazyLock::new(|| compiled("(?i)cost|value|length"));
+/// The labels of numbers that may be wrong, the likeliest first.
+static OF_INTEREST: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+    ["(?i)cost|metric|objective", "(?i)value|makespan|quality|result", "(?i)length"].map(compiled)
+});
+/// Such numbers may be equal in two runs by chance.
+static MEASURED: LazyLock<Regex> =
+    LazyLock::new(|| compiled(r"(?i)time|memory|elapsed|\d\s*(m?s|m?sec|seconds|[kmg]i?b)\b"));
 /// Such as `[t=0.01s, 9 KB]`.
 static STAMP: LazyLock<Regex> = LazyLock::new(|| compiled(r"^\s*\[[^\]]*\d[^\]]*\]"));
 static DIGITS: LazyLock<Regex> = LazyLock::new(|| compiled(r"0x[[:xdigit:]]+|\d+"));
@@ -38,15 +44,36 @@ pub struct Proposal {
 
 /// Lines that may tell what went wrong, the likeliest first.
 pub fn messages(run: &StepResult) -> Vec<Proposal> {
-    proposals(run, &ALARMING, |line| {
+    let mut found = proposals(run, |line| {
         let words: Vec<_> = line.split_inclusive(' ').take(MOST_WORDS).collect();
         Some(generalised(words.concat().trim_end()))
-    })
+    });
+    found.sort_by_key(|proposal| !ALARMING.is_match(&proposal.line));
+    found.truncate(MOST_PROPOSALS);
+    found
 }
 
-/// Lines with a number, the likeliest first.
-fn numbers(run: &StepResult) -> Vec<Proposal> {
-    proposals(run, &OF_INTEREST, |line| Some(generalised(&LABELLED.captures(line)?[1]) + NUMBER))
+/// Lines with a number that is the same in both runs of a command, the likeliest first.
+fn numbers([run, again]: &[StepResult; 2]) -> Vec<Proposal> {
+    let mut found = proposals(run, |line| Some(generalised(&LABELLED.captures(line)?[1]) + NUMBER));
+    found.retain(|Proposal { stream, pattern, .. }| {
+        let number = number(run, stream, pattern);
+        number.is_some() && number == self::number(again, stream, pattern)
+    });
+    found.sort_by_key(|Proposal { line, .. }| {
+        let interest = OF_INTEREST.iter().position(|label| label.is_match(line));
+        (interest.unwrap_or(usize::MAX), MEASURED.is_match(line))
+    });
+    found.truncate(MOST_PROPOSALS);
+    found
+}
+
+/// The number that `--value` would read from a stream.
+pub fn number(run: &StepResult, stream: &str, pattern: &str) -> Option<Number> {
+    let (_, text) = printed(run).into_iter().find(|(name, _)| *name == stream)?;
+    let pattern = Regex::new(pattern).ok()?;
+    let found = text.lines().rev().find_map(|line| pattern.captures(line))?;
+    Number::parse(found.get(1).or(found.get(0))?.as_str())
 }
 
 /// Whether a message is worth keeping without being asked for.
@@ -59,11 +86,7 @@ fn printed(run: &StepResult) -> [(&'static str, String); 2] {
 }
 
 /// Standard error comes before standard output, and later lines before earlier ones.
-fn proposals(
-    run: &StepResult,
-    likely: &Regex,
-    pattern: impl Fn(&str) -> Option<String>,
-) -> Vec<Proposal> {
+fn proposals(run: &StepResult, pattern: impl Fn(&str) -> Option<String>) -> Vec<Proposal> {
     let mut found: Vec<Proposal> = Vec::new();
     for (stream, text) in printed(run) {
         for line in text.lines().rev() {
@@ -76,8 +99,6 @@ fn proposals(
             }
         }
     }
-    found.sort_by_key(|proposal| !likely.is_match(&proposal.line));
-    found.truncate(MOST_PROPOSALS);
     found
 }
 
@@ -119,11 +140,15 @@ pub fn pick(
     })
 }
 
-/// As `--value` takes it.
-pub fn pick_value(question: &str, run: &StepResult) -> Result<String> {
-    let picked = pick(question, run, &numbers(run), true, false)?;
-    Ok(match picked.expect("it is not optional") {
-        ("stdout", pattern) => format!("number={pattern}"),
-        (stream, pattern) => format!("number@{stream}={pattern}"),
-    })
+/// The stream and the pattern of a number, given two runs of the command that prints it.
+pub fn pick_number(question: &str, runs: &[StepResult; 2]) -> Result<(&'static str, String)> {
+    Ok(pick(question, &runs[0], &numbers(runs), true, false)?.expect("it is not optional"))
+}
+
+/// A number as `--value` takes it.
+pub fn as_value((stream, pattern): &(&str, String)) -> String {
+    match *stream {
+        "stdout" => format!("number={pattern}"),
+        _ => format!("number@{stream}={pattern}"),
+    }
 }

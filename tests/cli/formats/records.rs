@@ -4,14 +4,14 @@ use super::Workdir;
 
 const OPTIONS: &str = "graph.txt --schema schema.toml --instance-size 30";
 
-fn desk_with(graph: &str) -> Workdir {
+fn workdir_with(graph: &str) -> Workdir {
     let schema = include_str!("../../../examples/graph/schema.toml");
     Workdir::with(&[("graph.txt", graph), ("schema.toml", schema)])
 }
 
 #[test]
 fn the_graph_example_ends_at_a_path_of_four_nodes() {
-    let dir = desk_with(include_str!("../../../examples/graph/graph.txt"));
+    let dir = workdir_with(include_str!("../../../examples/graph/graph.txt"));
     let check = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/graph/check.py");
     let command = format!("python3 '{check}' {{instance}} {{solution}} {{instance-size}}");
     let printed = dir.panga(&format!("reduce {OPTIONS} --out out -- {command}")).unwrap();
@@ -25,7 +25,7 @@ fn the_graph_example_ends_at_a_path_of_four_nodes() {
 
 #[test]
 fn the_command_gets_the_parts_the_whole_or_standard_input() {
-    let dir = desk_with("s set1 2\ne 1  2");
+    let dir = workdir_with("s set1 2\ne 1  2");
     for (arguments, output) in [
         ("-- cat {solution}", "  | s set1 2\nVerdict"),
         ("-- cat", "  | e 1 2\n  | s set1 2\nVerdict"),
@@ -40,7 +40,7 @@ fn the_command_gets_the_parts_the_whole_or_standard_input() {
 
 #[test]
 fn candidates_that_differ_only_in_their_size_get_their_own_verdicts() {
-    let dir = desk_with("e 1 2\n");
+    let dir = workdir_with("e 1 2\n");
     let command = "sh -c 'test {instance-size} -ge 17 && test -s {instance}'";
     dir.panga(&format!("reduce {OPTIONS} --out out -- {command}")).unwrap();
     assert_eq!(dir.read("out/graph.txt.size"), "17\n");
@@ -48,7 +48,7 @@ fn candidates_that_differ_only_in_their_size_get_their_own_verdicts() {
 
 #[test]
 fn discards_are_counted_and_placed_and_text_is_suggested_if_they_mattered() {
-    let dir = desk_with(&format!("e 1 31\n{}", "e 1 2\n".repeat(14)));
+    let dir = workdir_with(&format!("e 1 31\n{}", "e 1 2\n".repeat(14)));
     let printed = dir.panga(&format!("reduce {OPTIONS} -- grep 31")).unwrap_err();
     for expected in [
         "Discarded 14 lines of graph.txt:\n",
