@@ -6,7 +6,8 @@ use std::time::Duration;
 use std::{fs, io};
 
 use bytes::Bytes;
-use panga_coordinator::{Environment, Event};
+use panga_coordinator::{Environment, Event, Worker};
+use panga_proto::names::PeerId;
 use panga_proto::{Caps, Evaluation, Job, KeptFile, Sequence, Verdict};
 
 use crate::describe;
@@ -69,6 +70,18 @@ impl Environment for KeepingFailures {
         self.environment.start(sequence, job);
     }
 
+    fn workers(&self) -> Vec<Worker> {
+        self.environment.workers()
+    }
+
+    fn start_on(&mut self, worker: PeerId, sequence: Sequence, job: Job) {
+        self.environment.start_on(worker, sequence, job);
+    }
+
+    fn exclude(&mut self, worker: PeerId) {
+        self.environment.exclude(worker);
+    }
+
     fn cancel(&mut self, sequence: Sequence) {
         self.environment.cancel(sequence);
     }
@@ -76,11 +89,8 @@ impl Environment for KeepingFailures {
     fn next_event(&mut self, patience: Duration) -> Option<Event> {
         let notice = self.notice.take().map(Event::Notice);
         let event = notice.or_else(|| self.environment.next_event(patience))?;
-        if let Event::Evaluated(sequence, _)
-        | Event::Cancelled(sequence)
-        | Event::GaveUp(sequence, _) = &event
-            && let Some(job) = self.under_way.remove(sequence)
-            && let Event::Evaluated(_, evaluation) = &event
+        if let Some(job) = event.ended().and_then(|sequence| self.under_way.remove(&sequence))
+            && let Event::Evaluated(.., evaluation) = &event
         {
             self.keep(&job, evaluation);
         }

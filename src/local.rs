@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use panga_coordinator::{Environment, Event};
+use panga_coordinator::{Environment, Event, Worker};
 use panga_proto::{Job, Sequence};
 use panga_worker::{Outcome, Policy, Sandbox, Site, Slots, StartError};
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
@@ -25,7 +25,9 @@ impl LocalEnvironment {
         let slots = Slots::new(Policy { site: Site::Local, sandbox }, move |ticket, outcome| {
             let sequence = Sequence(ticket);
             let _ = sender.send(match outcome {
-                Outcome::Evaluated(evaluation) => Event::Evaluated(sequence, evaluation),
+                Outcome::Evaluated(evaluation) => {
+                    Event::Evaluated(sequence, Worker::local(), evaluation)
+                }
                 Outcome::Refused(refusal) => Event::GaveUp(sequence, refusal),
                 Outcome::Cancelled => Event::Cancelled(sequence),
             });

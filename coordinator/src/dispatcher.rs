@@ -183,10 +183,12 @@ impl<'a> Dispatcher<'a> {
                 self.observer.notice(&text);
                 return Ok(None);
             }
-            Some(Event::Evaluated(sequence, evaluation)) => {
+            Some(Event::Evaluated(sequence, _, evaluation)) => {
                 (sequence, Answer::Evaluated(evaluation))
             }
-            Some(Event::Cancelled(sequence)) => (sequence, Answer::Cancelled),
+            Some(Event::Cancelled(sequence) | Event::WorkerLeft(sequence)) => {
+                (sequence, Answer::Cancelled)
+            }
             Some(Event::GaveUp(sequence, refusal)) => (sequence, Answer::GaveUp(refusal)),
         };
         let is_first = self.under_way.remove(&sequence);

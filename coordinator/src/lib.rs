@@ -17,7 +17,7 @@ mod tally;
 
 pub use cache::Finding;
 pub use dispatcher::{Dispatcher, Observer, SearchError};
-pub use environment::{Environment, Event};
+pub use environment::{Environment, Event, Worker};
 pub use journal::{Journal, JournalError};
 pub use limits::{LimitOptions, RunLimits};
 pub use search::{Commit, Search, SearchOptions};

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{Builder, Scope};
 use std::time::Duration;
 
-use panga_coordinator::{Environment, Event};
+use panga_coordinator::{Environment, Event, Worker};
 use panga_formats::State;
 use panga_proto::{Behaviour, Evaluation, Job, Refusal, Sequence, Step, Verdict};
 
@@ -43,10 +43,12 @@ impl<S: State> Environment for Threads<'_, '_, S> {
         let (closure, sender) = (self.closure, self.sender.clone());
         let evaluate = move || {
             let run = || S::read(job.files).map(|state| closure(&state));
+            let evaluated =
+                |verdict| Event::Evaluated(sequence, Worker::local(), Evaluation::new(verdict));
             // Sending fails only when the search is over.
             let _ = sender.send(match catch_unwind(AssertUnwindSafe(run)) {
-                Ok(Ok(verdict)) => Event::Evaluated(sequence, Evaluation::new(verdict)),
-                Err(_) => Event::Evaluated(sequence, Evaluation::new(Verdict::Failed)),
+                Ok(Ok(verdict)) => evaluated(verdict),
+                Err(_) => evaluated(Verdict::Failed),
                 Ok(Err(error)) => {
                     let cause = format!("a state cannot be read from its own files: {error}");
                     Event::GaveUp(sequence, Refusal { cause })

@@ -289,7 +289,7 @@ impl Driver {
     }
 
     fn tell(&mut self, event: Event) {
-        if let Some(sequence) = super::ended(&event) {
+        if let Some(sequence) = event.ended() {
             self.orders.remove(&sequence);
         }
         if let Event::Evaluated(..) = event {

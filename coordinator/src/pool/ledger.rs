@@ -10,7 +10,7 @@ use panga_proto::timing::{BEAT, QUEUE_LIFE, SILENCE};
 use panga_proto::{Refusal, Sequence};
 
 use super::roster::Roster;
-use crate::Event;
+use crate::{Event, Worker};
 
 /// A job is given up when this many workers have vanished while they held it.
 const ATTEMPTS: usize = 3;
@@ -125,7 +125,8 @@ impl Ledger {
         match report {
             Report::Evaluated(evaluation) => {
                 self.release(ticket);
-                self.end(sequence, Event::Evaluated(sequence, *evaluation));
+                let worker = Worker { id: worker, name: roster.name(worker) };
+                self.end(sequence, Event::Evaluated(sequence, worker, *evaluation));
             }
             Report::Refused(refusal) => {
                 if self.release(ticket) {

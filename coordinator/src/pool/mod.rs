@@ -150,8 +150,8 @@ impl Environment for Pool {
     fn next_event(&mut self, patience: Duration) -> Option<Event> {
         assert!(!self.driver.as_ref().is_some_and(JoinHandle::is_finished), "the driver has died");
         let event = self.events.recv_timeout(patience).ok()?;
-        if let Some(candidate) = ended(&event).and_then(|job| self.candidates.remove(&job))
-            && matches!(&event, Event::Evaluated(_, it) if it.verdict == Verdict::Present)
+        if let Some(candidate) = event.ended().and_then(|job| self.candidates.remove(&job))
+            && matches!(&event, Event::Evaluated(.., it) if it.verdict == Verdict::Present)
             && let Err(error) = self.bases.follow(&candidate)
         {
             tracing::debug!(%error, "keeping the old base");
@@ -169,12 +169,4 @@ impl Drop for Pool {
 
 fn runtime() -> Result<Runtime, PoolError> {
     Builder::new_current_thread().enable_all().build().map_err(PoolError::Thread)
-}
-
-/// The job that this event ends.
-fn ended(event: &Event) -> Option<Sequence> {
-    match event {
-        Event::Evaluated(job, _) | Event::Cancelled(job) | Event::GaveUp(job, _) => Some(*job),
-        Event::WindowChanged | Event::Notice(_) => None,
-    }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use panga_coordinator::{
     Commit, Dispatcher, Environment, Event, LimitOptions, Observer, RunLimits, Search, SearchError,
-    SearchOptions, Tally,
+    SearchOptions, Tally, Worker,
 };
 use panga_formats::{AnyGenerator, State};
 use panga_proto::{Behaviour, Evaluation, Evaluator, Job, Refusal, Sequence, Step, Usage, Verdict};
@@ -102,7 +102,7 @@ impl Environment for Simulation<'_> {
         self.under_way.push(sequence);
         assert!(self.under_way.len() <= self.workers, "the search must keep within the window");
         let event = match (self.evaluate)(&job) {
-            Ok(evaluation) => Event::Evaluated(sequence, evaluation),
+            Ok(evaluation) => Event::Evaluated(sequence, Worker::local(), evaluation),
             Err(refusal) => Event::GaveUp(sequence, refusal),
         };
         self.started.push(job);

@@ -203,7 +203,7 @@ fn a_late_reply_counts_and_a_second_does_not() {
         bench.finish(worker, ticket, evaluated());
     }
     bench.send(1);
-    assert_eq!(bench.events, [Event::Evaluated(JOB, evaluation())]);
+    assert!(matches!(&bench.events[..], [Event::Evaluated(JOB, by, _)] if by.id == PeerId(0)));
 }
 
 /// Lets the workers refuse in turn for a minute, and returns how long that was put up with.
@@ -275,7 +275,7 @@ proptest! {
             bench.pass(QUEUE_LIFE);
             bench.send(3).into_iter().for_each(|ticket| bench.finish(0, ticket, evaluated()));
         }
-        let mut ended: Vec<_> = bench.events.iter().filter_map(crate::pool::ended).collect();
+        let mut ended: Vec<_> = bench.events.iter().filter_map(Event::ended).collect();
         ended.sort();
         prop_assert_eq!(ended, (0..6).map(Sequence).collect::<Vec<_>>());
         prop_assert!(bench.ledger.out.is_empty());
