@@ -6,6 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use panga_formats::{EditList, Entry, Fault, Key, LazyList, State};
 
+use crate::chain::{Chain, Step};
+
 /// Neighbouring positions in a list of edits.
 pub type Chunk = Range<usize>;
 
@@ -83,14 +85,35 @@ impl<S> LazyItem<S> {
 pub enum Candidate<S> {
     Edits(Selection<S>),
     Lazy(LazyItem<S>),
+    Chain(Arc<Chain<S>>),
 }
 
 impl<S: State> Candidate<S> {
-    /// The generator's position among those of the search.
+    /// This candidate with further steps on top.
+    pub fn then(&self, steps: impl IntoIterator<Item = Step<S>>) -> Self {
+        let (first, mut all) = match self {
+            Self::Chain(chain) => (chain.first.clone(), chain.steps.clone()),
+            _ => (self.clone(), Vec::new()),
+        };
+        all.extend(steps);
+        if all.is_empty() { first } else { Self::Chain(Arc::new(Chain { first, steps: all })) }
+    }
+
+    /// The edits of its first step, unless that is lazy.
+    pub fn selection(&self) -> Option<&Selection<S>> {
+        match self {
+            Self::Edits(selection) => Some(selection),
+            Self::Lazy(_) => None,
+            Self::Chain(chain) => chain.first.selection(),
+        }
+    }
+
+    /// The position, among those of the search, of the generator of its first step.
     pub fn generator(&self) -> usize {
         match self {
             Self::Edits(selection) => selection.listing.generator,
             Self::Lazy(item) => item.generator,
+            Self::Chain(chain) => chain.first.generator(),
         }
     }
 
@@ -99,6 +122,7 @@ impl<S: State> Candidate<S> {
         match self {
             Self::Edits(selection) => selection.build().map(Arc::new),
             Self::Lazy(item) => Some(item.list.successor(item.position)?.state),
+            Self::Chain(chain) => chain.build(),
         }
     }
 
@@ -110,6 +134,7 @@ impl<S: State> Candidate<S> {
             Self::Lazy(item) => {
                 item.list.successor(item.position).map(|it| it.message).unwrap_or_default()
             }
+            Self::Chain(chain) => chain.message(before),
         }
     }
 
@@ -119,6 +144,7 @@ impl<S: State> Candidate<S> {
         match self {
             Self::Edits(Selection { listing, chunk, .. }) => listing.key_of(chunk),
             Self::Lazy(item) => Key::of((item.generator, item.position)),
+            Self::Chain(chain) => chain.key(),
         }
     }
 
@@ -159,6 +185,7 @@ impl<S> Clone for Candidate<S> {
         match self {
             Self::Edits(selection) => Self::Edits(selection.with(selection.chunk.clone())),
             Self::Lazy(item) => Self::Lazy(item.at(item.position)),
+            Self::Chain(chain) => Self::Chain(chain.clone()),
         }
     }
 }

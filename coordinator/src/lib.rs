@@ -1,8 +1,10 @@
 //! The search: makes candidates, sends them to an environment, and commits verdicts in order.
 #![warn(missing_docs)]
 
+mod build;
 mod cache;
 mod candidate;
+mod chain;
 mod cycles;
 mod dispatcher;
 mod environment;

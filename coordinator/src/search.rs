@@ -211,7 +211,8 @@ impl<S: State> Search<S> {
     ) -> Result<(), SearchError> {
         let (before, after) = (self.root.strategy.current().clone(), &trial.successor);
         let generator = trial.candidate.generator();
-        if verdict == Verdict::Present {
+        let commits = verdict == Verdict::Present && self.root.strategy.commits(after);
+        if commits {
             let state = after.state();
             let commit = Commit {
                 generator: self.tally.generators[generator].name.clone(),
@@ -225,7 +226,8 @@ impl<S: State> Search<S> {
             self.limits.committed(self.jobs.usage(after.id));
             self.jobs.limits = self.limits.current();
         }
-        self.tally.count(generator, verdict, before.size().saturating_sub(after.size()));
+        let gain = commits.then(|| before.size().saturating_sub(after.size()));
+        self.tally.count(generator, verdict, gain);
         self.root.descend(verdict == Verdict::Present);
         Ok(())
     }

@@ -4,12 +4,14 @@
 use std::cell::RefCell;
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::fmt;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use panga_formats::{AnyGenerator, LazyList, Measure, State};
+use panga_formats::{AnyGenerator, LazyList, State};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::build::Summary;
 use crate::candidate::{Candidate, LazyItem, Listing};
 
 /// The hash of the contents of a state's files.
@@ -47,13 +49,18 @@ impl<'de> Deserialize<'de> for ContentId {
 }
 
 pub struct Snapshot<S> {
-    pub id: ContentId,
-    /// The length of all its files.
-    pub bytes: u64,
-    measure: Option<Measure>,
+    summary: Summary,
     source: RefCell<Source<S>>,
     listings: RefCell<BTreeMap<usize, Arc<Listing<S>>>>,
     lazy_lists: RefCell<BTreeMap<usize, Arc<LazyList<S>>>>,
+}
+
+impl<S> Deref for Snapshot<S> {
+    type Target = Summary;
+
+    fn deref(&self) -> &Summary {
+        &self.summary
+    }
 }
 
 enum Source<S> {
@@ -63,35 +70,18 @@ enum Source<S> {
 
 impl<S: State> Snapshot<S> {
     pub fn original(state: S) -> Self {
-        Self::new(&state.write(), state.measure(), Source::Built(Arc::new(state)))
+        let summary = Summary::of(&state, &state.write(), state.measure());
+        Self::new(summary, Source::Built(Arc::new(state)))
     }
 
-    fn new(files: &[Bytes], measure: Option<Measure>, source: Source<S>) -> Self {
-        Self {
-            id: ContentId::of(files),
-            bytes: files.iter().map(|file| file.len() as u64).sum(),
-            measure,
-            source: RefCell::new(source),
-            listings: RefCell::default(),
-            lazy_lists: RefCell::default(),
-        }
+    /// The successor that `candidate` has been seen to give.
+    pub fn of(candidate: Candidate<S>, summary: Summary) -> Self {
+        Self::new(summary, Source::Candidate(candidate))
     }
 
-    /// What `candidate` makes of this state, with its files, if that is valid and smaller.
-    pub fn successor(&self, candidate: &Candidate<S>) -> Option<(Self, Vec<Bytes>)> {
-        let state = candidate.build()?;
-        let measure = state.measure();
-        if measure.is_some() && measure >= self.measure && !candidate.may_keep_measure() {
-            return None;
-        }
-        let files = state.write();
-        let successor = Self::new(&files, measure, Source::Candidate(candidate.clone()));
-        (successor.id != self.id).then_some((successor, files))
-    }
-
-    /// In the format's unit, or else in bytes.
-    pub fn size(&self) -> u64 {
-        self.measure.as_ref().map_or(self.bytes, Measure::size)
+    fn new(summary: Summary, source: Source<S>) -> Self {
+        let (listings, lazy_lists) = Default::default();
+        Self { summary, source: RefCell::new(source), listings, lazy_lists }
     }
 
     /// The state, which is kept from now on in place of its candidate and that candidate's base.

@@ -14,9 +14,11 @@ pub struct Tally {
     pub evaluations: u64,
     /// Speculative evaluations that were stopped.
     pub cancelled: u64,
-    /// Candidates that showed the behaviour, each of which was committed.
+    /// Candidates that showed the behaviour and were committed.
     pub present: u64,
-    /// Candidates that did not.
+    /// Candidates that showed it and were not: detours, and all but the smallest of a round.
+    pub uncommitted: u64,
+    /// Candidates that did not show it.
     pub absent: u64,
     /// Candidates whose verdict a limit decided.
     pub out_of_resources: u64,
@@ -62,14 +64,16 @@ impl Tally {
         observer.notice(&format!("The generator `{generator}` {fault}. The search goes on."));
     }
 
-    pub(crate) fn count(&mut self, generator: usize, verdict: Verdict, gain: u64) {
+    /// Counts a verdict, with the gain if its candidate was committed.
+    pub(crate) fn count(&mut self, generator: usize, verdict: Verdict, gain: Option<u64>) {
         let generator = &mut self.generators[generator];
         generator.candidates += 1;
         match verdict {
+            Verdict::Present if gain.is_none() => self.uncommitted += 1,
             Verdict::Present => {
                 self.present += 1;
                 generator.commits += 1;
-                generator.gain += gain;
+                generator.gain += gain.unwrap_or(0);
             }
             Verdict::Absent => self.absent += 1,
             Verdict::OutOfResources => self.out_of_resources += 1,

@@ -113,7 +113,7 @@ fn generators(report: &Report) -> Markup {
         }
         @if !idle.is_empty() { p { "Without a candidate: " (idle.join(", ")) "." } }
         p {
-            "Verdicts: " (tally.present) " present, " (tally.absent) " absent, "
+            "Verdicts: " (tally.present + tally.uncommitted) " present, " (tally.absent) " absent, "
             (tally.out_of_resources) " out of resources, " (tally.failed) " failed. Stopped as no \
             longer needed: " (counted(tally.cancelled as usize, "evaluation")) "."
         }

@@ -76,7 +76,7 @@ fn send_probe<S: State>(
     if jobs.is_trying(key) {
         return Visit::Repeated;
     }
-    let Some((trial, files)) = Trial::of(candidate, strategy) else {
+    let Ok((trial, files)) = Trial::of(candidate, strategy) else {
         jobs.predictor.note(key, false);
         return Visit::New;
     };

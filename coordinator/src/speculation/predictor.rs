@@ -25,10 +25,8 @@ pub struct Features {
 
 impl Features {
     pub fn new<S: State>(candidate: &Candidate<S>, strategy: &dyn Strategy<S>) -> Self {
-        let parts = match candidate {
-            Candidate::Edits(Selection { listing, chunk, .. })
-                if (2..=SMALL_CHUNK).contains(&chunk.len()) =>
-            {
+        let parts = match candidate.selection() {
+            Some(Selection { listing, chunk, .. }) if (2..=SMALL_CHUNK).contains(&chunk.len()) => {
                 chunk.clone().map(|edit| listing.key_of(&(edit..edit + 1))).collect()
             }
             _ => Vec::new(),

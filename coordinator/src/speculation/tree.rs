@@ -7,6 +7,7 @@ use bytes::Bytes;
 use panga_formats::{Fault, State};
 
 use super::predictor::Features;
+use crate::build::{Built, Unfit};
 use crate::candidate::Candidate;
 use crate::snapshot::Snapshot;
 use crate::strategy::{Outcome, Strategy};
@@ -23,11 +24,15 @@ pub struct Trial<S> {
 }
 
 impl<S: State> Trial<S> {
-    /// The trial and its files, if `candidate` is valid and smaller than the strategy's state.
-    pub fn of(candidate: Candidate<S>, strategy: &dyn Strategy<S>) -> Option<(Self, Vec<Bytes>)> {
-        let (successor, files) = strategy.current().successor(&candidate)?;
+    /// The trial and its files, if `candidate` is within the strategy's bounds.
+    pub fn of(
+        candidate: Candidate<S>,
+        strategy: &dyn Strategy<S>,
+    ) -> Result<(Self, Vec<Bytes>), Unfit> {
+        let Built { summary, files, .. } = Built::of(&candidate, &strategy.bounds(&candidate))?;
         let features = Features::new(&candidate, strategy);
-        Some((Self { candidate, features, successor: Rc::new(successor) }, files))
+        let successor = Rc::new(Snapshot::of(candidate.clone(), summary));
+        Ok((Self { candidate, features, successor }, files))
     }
 }
 
@@ -83,7 +88,7 @@ impl<S: State> Node<S> {
             }
             let outcome = if self.has_ended(&candidate) {
                 Outcome::Ended
-            } else if let Some((trial, files)) = Trial::of(candidate, &*self.strategy) {
+            } else if let Ok((trial, files)) = Trial::of(candidate, &*self.strategy) {
                 (self.trial, self.files) = (Some(trial), Some(files));
                 break;
             } else {
@@ -136,15 +141,18 @@ impl<S: State> Node<S> {
         present: bool,
     ) -> Self {
         let outcome = match present {
-            true => Outcome::Committed(trial.successor.clone()),
+            true => Outcome::Present(trial.successor.clone()),
             false => Outcome::Rejected { size: trial.successor.size() },
         };
         Self::new(strategy.after(outcome), given_up.clone())
     }
 
-    /// This node's trial and those known to follow for as long as all of them fail.
+    /// This node's trial and those known to follow for as long as all of them fail, other than those
+    /// that would not be committed.
     pub fn while_failing(&self) -> impl Iterator<Item = &Trial<S>> {
         let nodes = std::iter::successors(Some(self), |node| node.children[0].as_deref());
-        nodes.filter_map(|node| node.trial.as_ref())
+        nodes.filter_map(|node| {
+            node.trial.as_ref().filter(|it| node.strategy.commits(&it.successor))
+        })
     }
 }

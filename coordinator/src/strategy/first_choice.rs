@@ -52,7 +52,7 @@ impl<S: State> Strategy<S> for FirstChoice<S> {
 
     fn after(&self, outcome: Outcome<S>) -> Rc<dyn Strategy<S>> {
         let (current, commits, first, tried) = match outcome {
-            Outcome::Committed(state) => (state, self.commits + 1, 0, 0),
+            Outcome::Present(state) => (state, self.commits + 1, 0, 0),
             Outcome::Ended => {
                 let next = self.candidate().map_or(self.first, |last| last.generator() + 1);
                 (self.current.clone(), self.commits, next, 0)

@@ -2,13 +2,17 @@
 //! They never see a clock or the number of workers, so any branch of their future can be played.
 
 mod adaptive;
+mod detours;
+mod excursion;
 mod first_choice;
+mod priors;
 mod shuffle;
 
 use std::rc::Rc;
 
 use panga_formats::{AnyGenerator, State};
 
+use crate::build::Bounds;
 use crate::candidate::{Candidate, Selection};
 use crate::snapshot::Snapshot;
 
@@ -29,12 +33,13 @@ impl StrategyKind {
         original: Rc<Snapshot<S>>,
         seed: u64,
     ) -> Rc<dyn Strategy<S>> {
-        match self {
-            Self::Adaptive => Rc::new(adaptive::Adaptive::new(generators, original)),
+        let strategy: Rc<dyn Strategy<S>> = match self {
+            Self::Adaptive => Rc::new(adaptive::Adaptive::new(generators.clone(), original)),
             Self::FirstChoice => {
-                Rc::new(first_choice::FirstChoice::new(generators, original, seed))
+                Rc::new(first_choice::FirstChoice::new(generators.clone(), original, seed))
             }
-        }
+        };
+        detours::Detours::around(strategy, generators)
     }
 }
 
@@ -48,8 +53,8 @@ pub enum Outcome<S> {
     Rejected { size: u64 },
     /// There is no such candidate: its lazy list has ended before it.
     Ended,
-    /// It is the new state.
-    Committed(Rc<Snapshot<S>>),
+    /// It showed the behaviour, and is the new state if the strategy [said so](Strategy::commits).
+    Present(Rc<Snapshot<S>>),
 }
 
 pub trait Strategy<S> {
@@ -65,6 +70,16 @@ pub trait Strategy<S> {
 
     /// What to evaluate next. There is nothing between passes and when the search is over.
     fn candidate(&self) -> Option<Candidate<S>>;
+
+    /// What the successor of `candidate` has to meet to be evaluated.
+    fn bounds(&self, _candidate: &Candidate<S>) -> Bounds {
+        self.current().bounds()
+    }
+
+    /// Whether the successor of its candidate is committed if it shows the behaviour.
+    fn commits(&self, _successor: &Snapshot<S>) -> bool {
+        true
+    }
 
     /// The strategy once its candidate has had this outcome.
     fn after(&self, outcome: Outcome<S>) -> Rc<dyn Strategy<S>>;

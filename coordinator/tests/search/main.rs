@@ -1,5 +1,6 @@
 //! The search against closures for evaluators: no process, clock or broker.
 
+mod detours;
 mod economy;
 mod faults;
 mod journal;

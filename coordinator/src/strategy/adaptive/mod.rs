@@ -7,7 +7,7 @@ mod statistics;
 
 use std::rc::Rc;
 
-use panga_formats::State;
+use panga_formats::{Stage, State};
 
 use self::groups::Group;
 use self::pass::Pass;
@@ -90,7 +90,7 @@ impl<S: State> Adaptive<S> {
         let (size, committed) = match outcome {
             Outcome::Skipped | Outcome::Ended => return None,
             Outcome::Rejected { size } => (size, false),
-            Outcome::Committed(state) => {
+            Outcome::Present(state) => {
                 self.current = state;
                 (self.current.size(), true)
             }
@@ -107,7 +107,10 @@ impl<S: State> Adaptive<S> {
         let goes_on = |chunk: Chunk| {
             committed.is_none() || !pass.can_pause() || !self.is_outranked(generator, chunk.len())
         };
-        if pass.chunk().is_some_and(goes_on) {
+        // The state after a detour may hold other edits than those of the pass.
+        let has_left_base =
+            committed == Some(true) && self.generators[generator].about().stage == Stage::Detour;
+        if !has_left_base && pass.chunk().is_some_and(goes_on) {
             self.turn = Some(Turn::Edits(pass));
         } else {
             self.end_pass(&pass);
@@ -163,11 +166,8 @@ impl<S: State> Strategy<S> for Adaptive<S> {
     }
 
     fn generators_ahead(&self) -> Vec<(usize, f64)> {
-        let (at_work, edits) = match self.candidate() {
-            Some(Candidate::Edits(next)) => (next.listing.generator, next.chunk.len()),
-            Some(Candidate::Lazy(item)) => (item.generator, 1),
-            None => return Vec::new(),
-        };
+        let Some(next) = self.candidate() else { return Vec::new() };
+        let (at_work, edits) = (next.generator(), next.selection().map_or(1, |it| it.chunk.len()));
         let own =
             self.statistics[at_work].expected_gain_of(edits, self.current.size()) * SWITCH_FACTOR;
         let mut ahead = vec![(at_work, own)];

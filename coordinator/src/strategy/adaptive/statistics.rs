@@ -10,6 +10,7 @@ use panga_formats::Stage;
 use super::groups::{Group, Plan, Remembered};
 use crate::candidate::Listing;
 use crate::snapshot::ContentId;
+use crate::strategy::priors::{LEAST_GAIN, untried_chance};
 
 /// How much of a success rate survives each further evaluation.
 const DECAY: f64 = 0.9;
@@ -17,8 +18,6 @@ const DECAY: f64 = 0.9;
 const UNTRIED_SHARE: f64 = 0.3;
 /// The same in units of size, for generators that remove little however large the state is.
 const UNTRIED_GAIN: f64 = 3.0;
-/// What an edit counts for that lowers only the measure's tie-breakers.
-const LEAST_GAIN: f64 = 0.1;
 /// The chance that an edit which failed alone succeeds once nearly all of the state has gone.
 const RETRY_CHANCE: f64 = 0.2;
 /// Below this success rate, halving a group of up to [`SMALL_GROUP`] edits costs more than it saves.
@@ -83,15 +82,7 @@ impl Statistics {
     }
 
     pub fn success_rate(&self) -> f64 {
-        let untried = match self.stage {
-            Stage::Shortcut => 0.9,
-            Stage::Coarse => 0.5,
-            Stage::Quadratic | Stage::Detour => 0.3,
-            Stage::Fine => 0.15,
-            Stage::Polish => 0.1,
-            Stage::Blind => 0.03,
-        };
-        (self.recent.successes + untried) / (self.recent.evaluations + 1.0)
+        (self.recent.successes + untried_chance(self.stage)) / (self.recent.evaluations + 1.0)
     }
 
     /// The expected gain of an evaluation in this generator's next pass, on a state of `size`.
