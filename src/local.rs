@@ -61,9 +61,9 @@ pub fn jobs_or_cores(jobs: Option<NonZeroUsize>) -> NonZeroUsize {
     jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
 }
 
-/// The bytes of memory that this machine or container has.
+/// The bytes of memory that this machine has, or the lower limit of a control group.
 pub fn machine_memory() -> u64 {
     let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
     let system = System::new_with_specifics(memory);
-    system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
+    system.total_memory().min(panga_worker::memory_limit().unwrap_or(u64::MAX))
 }

@@ -3,6 +3,7 @@
 
 mod admission;
 pub mod archive;
+mod cgroup;
 mod folder;
 mod link;
 mod os;
@@ -13,6 +14,7 @@ mod supervisor;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use cgroup::memory_limit;
 pub use os::{hide_process, release_large_buffers};
 pub use policy::{Policy, Sandbox, Site};
 pub use slots::{Outcome, Slots, StartError};
