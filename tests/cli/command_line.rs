@@ -60,7 +60,9 @@ fn variables_and_writable_folders_reach_the_command() {
     let dir = Workdir::with(&[("in.txt", ""), ("log/calls", "")]);
     let command =
         format!("--env 'LOG={}' -- sh -c 'echo x >> \"$LOG\"'", dir.path("log/calls").display());
-    assert_mentions(&dir.panga(&format!("check in.txt {command}")).unwrap_err(), &["--writable"]);
+    // The write is thrown away in `/tmp`, and denied elsewhere.
+    let _ = dir.panga(&format!("check in.txt {command}"));
+    assert_eq!(dir.read("log/calls"), "");
     dir.panga(&format!("check in.txt --writable log {command}")).unwrap();
     assert_eq!(dir.read("log/calls"), "x\n");
 }

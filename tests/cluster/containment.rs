@@ -19,7 +19,7 @@ fn a_job_on_a_worker_is_kept_to_its_own_files_and_processes() {
     symlink(fixture.path("input"), fixture.path("shipment/way-out")).unwrap();
     let mut attempts = vec![
         r#"cat "$1/way-out""#.to_owned(),
-        format!("touch {}", fixture.path("outside").display()),
+        format!("touch {}; false", fixture.path("outside").display()),
         format!("bash -c ': > /dev/tcp/127.0.0.1/{}'", listener.local_addr().unwrap().port()),
         format!("kill -INT {}", worker.id()),
     ];
@@ -29,6 +29,7 @@ fn a_job_on_a_worker_is_kept_to_its_own_files_and_processes() {
     fixture.script("check", &["set -x", &String::from_iter(refused), linger]);
     fixture.panga("check input --writable notes --ship shipment -- ./check shipment").succeeds();
 
+    assert!(!fixture.path("outside").exists());
     let lingering = fs::read_to_string(fixture.path("notes/lingering")).unwrap();
     assert!(!fs::exists(format!("/proc/{}", lingering.trim())).unwrap());
     fixture.open_gate();

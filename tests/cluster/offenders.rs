@@ -162,9 +162,19 @@ fn a_script_that_cannot_start_is_named_with_its_remedy() {
 
 #[test]
 fn tripping_over_the_sandbox_is_named_with_its_remedy() {
-    let fixture = with_script(&[r#"echo > "$NOTES/../outside""#]);
-    assert_ends(&fixture, None, &["Permission denied", "The sandbox", "--writable"]);
-    assert!(!fixture.path("outside").exists());
+    let fixture = with_script(&[r#"python3 -Sc 'import socket; socket.socket()'"#]);
+    assert_ends(&fixture, None, &["Permission denied", "The sandbox", "--network"]);
+}
+
+#[test]
+fn a_silently_denied_write_stops_the_run_and_is_named() {
+    let cache = tempfile::tempdir_in("/var/tmp").unwrap();
+    let folder = cache.path().display();
+    let script = format!(
+        r#"[ $(wc -l < "$1") = 2 ] || cp "$1" {folder}/entry 2>/dev/null || exit 33
+           grep -q needle "$1" && exit 42; exit 33"#
+    );
+    assert_ends(&with_script(&[&script]), None, &[&format!("--writable {folder}")]);
 }
 
 #[test]

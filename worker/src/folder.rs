@@ -4,7 +4,7 @@
 use std::ffi::{CStr, CString};
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rustix::fs::{self, AtFlags, CWD, Dir, FileType, Mode, OFlags, Stat};
 use rustix::io::Errno;
@@ -12,6 +12,18 @@ use rustix::path::Arg;
 
 /// What even an empty file counts as, so that the disk limit bounds the number of files too.
 const LEAST_BYTES: u64 = 1024;
+
+const DISCARD_EXTENSION: &str = "panga-discard";
+
+/// Where a job's writes outside its folder are kept until they are thrown away.
+pub fn discard_folder(job_folder: &Path) -> PathBuf {
+    job_folder.with_extension(DISCARD_EXTENSION)
+}
+
+#[cfg(target_os = "linux")]
+pub fn is_discard_folder(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == DISCARD_EXTENSION)
+}
 
 /// The bytes that a file takes up.
 pub fn footprint(file: &Stat) -> u64 {

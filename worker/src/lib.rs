@@ -9,6 +9,7 @@ mod link;
 mod os;
 mod policy;
 pub mod pool;
+mod self_test;
 mod slots;
 mod supervisor;
 
@@ -17,6 +18,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use cgroup::memory_limit;
 pub use os::{hide_process, release_large_buffers};
 pub use policy::{Policy, Sandbox, Site};
+pub use self_test::self_test;
 pub use slots::{Outcome, Slots, StartError};
 
 /// A [`Refusal`](panga_proto::Refusal) whose cause is written as for `format!`.

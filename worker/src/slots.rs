@@ -31,7 +31,7 @@ pub enum Outcome {
 /// Why no job can run here.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct StartError(String);
+pub struct StartError(pub(crate) String);
 
 /// The jobs under way on this machine, by ticket. The caller decides how many run at once.
 /// Dropping it stops them all, and returns once their processes and files are gone.
@@ -251,7 +251,9 @@ impl Shared {
 
 fn clear_up(tag: u64, folder: &Path) {
     os::kill_tagged(tag);
-    if let Err(error) = folder::remove(folder) {
-        tracing::warn!("cannot remove {}: {error}", folder.display());
+    for folder in [folder, &folder::discard_folder(folder)] {
+        if let Err(error) = folder::remove(folder) {
+            tracing::warn!("cannot remove {}: {error}", folder.display());
+        }
     }
 }

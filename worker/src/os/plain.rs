@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Site;
 use crate::link::{Greeting, Setup, Start};
+use crate::supervisor::denials::{Discard, Findings};
 use crate::supervisor::program::Program;
 
 /// Nothing wakes the supervisor here when its command ends.
@@ -38,14 +39,28 @@ pub fn system_paths() -> Vec<PathBuf> {
     Vec::new()
 }
 
-pub enum Guard {}
+pub struct Writes;
 
-impl Guard {
+impl Writes {
+    pub fn finish(self) -> io::Result<Findings> {
+        Ok(Findings::default())
+    }
+}
+
+pub type Guard<'a> = NoGuard;
+
+pub enum NoGuard {}
+
+impl NoGuard {
+    pub fn has_given_up(&self) -> bool {
+        match *self {}
+    }
+
     pub fn requests(&self) -> Option<BorrowedFd<'_>> {
         match *self {}
     }
 
-    pub fn stray_bytes(&self) -> u64 {
+    pub fn discarded_bytes(&self) -> u64 {
         match *self {}
     }
 
@@ -70,13 +85,18 @@ impl Host {
         false
     }
 
+    pub fn writes(&self, _: &Setup, _: &Start, _: &Discard) -> io::Result<Writes> {
+        Ok(Writes)
+    }
+
     pub fn spawn(
         &self,
         program: &Program,
         [stdin, stdout, stderr]: [OwnedFd; 3],
         _: &Setup,
         start: &Start,
-    ) -> Result<(Pid, Option<Guard>), Refusal> {
+        _: &mut Writes,
+    ) -> Result<(Pid, Option<NoGuard>), Refusal> {
         let text = |text: &CString| OsStr::from_bytes(text.as_bytes()).to_owned();
         let variables = program.environment.iter().filter_map(|assignment| {
             let mut parts = assignment.as_bytes().splitn(2, |&byte| byte == b'=');
@@ -104,6 +124,10 @@ pub fn own_program() -> io::Result<PathBuf> {
 
 /// Tells that the command line and the environment cannot be hidden here.
 pub fn hide_process() -> bool {
+    false
+}
+
+pub fn forbids_execution(_: &Path) -> bool {
     false
 }
 

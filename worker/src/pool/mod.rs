@@ -82,6 +82,7 @@ pub fn serve(settings: Settings) -> Result<(), WorkerError> {
     let runtime = runtime.map_err(WorkerError::Process)?;
     // Before anything slow, since a container's first process loses the signals it does not catch.
     let mut signals = runtime.block_on(async { Signals::catch() }).map_err(WorkerError::Process)?;
+    crate::self_test(&policy, &cache)?;
     let runner = Arc::new(Runner::new(policy)?);
     let cache =
         Cache::open(&cache, cache_size).map_err(|error| WorkerError::Cache(cache, error))?;

@@ -10,7 +10,7 @@ use panga_proto::{FileKind, FileSpec, Refusal};
 use crate::link::Start;
 use crate::{archive, refusal};
 
-const CHUNK_BYTES: usize = 128 << 10;
+pub const CHUNK_BYTES: usize = 128 << 10;
 
 pub fn create_folder(folder: &Path) -> Result<(), Refusal> {
     DirBuilder::new().mode(0o700).create(folder).map_err(|error| cannot_write(folder, &error))

@@ -8,7 +8,7 @@ use panga_proto::{
     Step, Stream, Verdict, machetli,
 };
 
-use super::leavings;
+use super::output_files;
 use super::pattern::Pattern;
 use super::value::Finder;
 
@@ -145,7 +145,7 @@ impl Place {
         match (self, ending) {
             (Self::Output(_, finder), _) => finder.finish(),
             (Self::File(name, finder), _) => {
-                let (file, size) = leavings::open(folder, name)?;
+                let (file, size) = output_files::open(folder, name)?;
                 io::copy(&mut file.take((size <= MOST_FILE_BYTES).then_some(size)?), finder)
                     .ok()?;
                 finder.finish()

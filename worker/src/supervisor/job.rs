@@ -1,45 +1,87 @@
 //! One job, from its fresh folder through each of its commands to the moment when nothing is left.
 
 use std::fs::File;
-use std::io::{self, Take};
+use std::io::{self, BufReader, Seek, Take};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 
 use panga_proto::{Ending, Evaluation, Limits, Refusal, Resource, StepResult, Usage, Verdict};
 use rustix::io::Errno;
 
+use super::candidate::CHUNK_BYTES;
+use super::denials::{Denials, Discard, Findings};
 use super::output::Capture;
-use super::run::{Finished, Running};
-use super::{Prepared, candidate, leavings};
+use super::step::{Context, Finished, Running};
+use super::{Prepared, candidate, output_files};
 use crate::link::Start;
-use crate::os::Host;
+use crate::os::{Host, Writes};
 use crate::{Outcome, folder, refusal};
 
 /// A command that wrote this much to a disk that is now full is taken to have filled it.
 const DISK_FILLING_BYTES: u64 = 64 << 20;
 
+/// A larger candidate is kept on disk in case the job has to start again. The supervisor's own
+/// memory counts towards the peak that the kernel reports for a command.
+const MOST_BYTES_IN_MEMORY: usize = 1 << 20;
+
 /// An error means that this supervisor cannot go on.
 pub fn run(
     host: &Host,
     prepared: &mut Prepared,
+    denials: &mut Denials,
     start: &Start,
     contents: &mut Take<&UnixStream>,
+) -> io::Result<Outcome> {
+    let scratch = start.folder.parent().unwrap_or(&start.folder);
+    let mut copy = tempfile::spooled_tempfile_in(MOST_BYTES_IN_MEMORY, scratch);
+    if let Err(error) =
+        io::copy(&mut BufReader::with_capacity(CHUNK_BYTES, &mut *contents), &mut copy)
+    {
+        return Ok(Outcome::Refused(candidate::cannot_write(&start.folder, &error)));
+    }
+    denials.settle(|discard| {
+        copy.rewind()?;
+        let mut findings = Findings::default();
+        let socket = contents.get_ref();
+        let outcome = attempt(host, prepared, start, discard, &mut copy, socket, &mut findings)?;
+        Ok((outcome, findings))
+    })
+}
+
+/// Runs the job once, in a fresh folder.
+fn attempt(
+    host: &Host,
+    prepared: &mut Prepared,
+    start: &Start,
+    discard: &Discard,
+    contents: impl io::Read,
+    socket: &UnixStream,
+    findings: &mut Findings,
 ) -> io::Result<Outcome> {
     if let Err(refusal) = candidate::create_folder(&start.folder) {
         return Ok(Outcome::Refused(refusal));
     }
-    let ran = set_up(prepared, start, &mut *contents).map(|ready| {
-        (ready.candidate_bytes, run_commands(host, prepared, start, ready, contents.get_ref()))
+    let ran = set_up(prepared, start, contents).and_then(|ready| {
+        let failed =
+            |error| candidate::cannot_write(&folder::discard_folder(&start.folder), &error);
+        let mut writes = host.writes(&prepared.setup, start, discard).map_err(failed)?;
+        let candidate_bytes = ready.candidate_bytes;
+        let outcome = run_commands(host, prepared, start, ready, &mut writes, socket);
+        let disk_is_full = candidate::disk_is_full(&start.folder);
+        *findings = writes.finish().map_err(failed)?;
+        Ok((candidate_bytes, disk_is_full, outcome))
     });
-    let disk_is_full = candidate::disk_is_full(&start.folder);
     let removed = folder::remove(&start.folder);
-    let (candidate_bytes, mut evaluation) = match ran {
-        Ok((bytes, Ok(Outcome::Evaluated(evaluation)))) => (bytes, evaluation),
-        Ok((_, other)) => return other,
-        Err(refusal) => return Ok(Outcome::Refused(refusal)),
+    let (candidate_bytes, disk_is_full, mut evaluation) = match ran {
+        Ok((bytes, is_full, Ok(Outcome::Evaluated(evaluation)))) => (bytes, is_full, evaluation),
+        Ok((.., other)) => return other,
+        Err(refusal) => {
+            let _ = folder::remove(&folder::discard_folder(&start.folder));
+            return Ok(Outcome::Refused(refusal));
+        }
     };
     let written = match removed {
-        Ok(bytes) => bytes.saturating_sub(candidate_bytes),
+        Ok(bytes) => bytes.saturating_sub(candidate_bytes) + findings.discarded_bytes,
         Err(error) => {
             let folder = start.folder.display();
             return Ok(Outcome::Refused(refusal!("cannot remove the folder {folder}: {error}")));
@@ -85,15 +127,16 @@ fn run_commands(
     Prepared { setup, conditions }: &mut Prepared,
     start: &Start,
     Ready { candidate, candidate_bytes, inputs }: Ready,
+    writes: &mut Writes,
     socket: &UnixStream,
 ) -> io::Result<Outcome> {
     let (mut steps, mut values) = (Vec::new(), Vec::new());
     let (mut verdict, mut most) = (Verdict::Present, Usage::default());
     for ((command, conditions), stdin) in setup.evaluator.commands().zip(conditions).zip(inputs) {
-        let launched =
-            Running::launch(host, setup, start, command, conditions, stdin, candidate_bytes);
+        let context = Context { host, setup, start, candidate_bytes };
+        let launched = Running::launch(context, command, conditions, stdin, writes);
         let finished = match launched {
-            Ok(running) => running.see_through(socket)?,
+            Ok(running) => running.wait(socket)?,
             Err(refusal) => return Ok(Outcome::Refused(refusal)),
         };
         let Some(finished) = finished else { return Ok(Outcome::Cancelled) };
@@ -110,10 +153,10 @@ fn run_commands(
     }
     let has_failed = matches!(verdict, Verdict::Failed | Verdict::OutOfResources);
     let folder = match has_failed && setup.evaluator.keep_failed {
-        true => leavings::collect(&start.folder, &candidate),
+        true => output_files::collect(&start.folder, &candidate),
         false => Vec::new(),
     };
-    let outputs = leavings::outputs(&start.folder, &setup.evaluator.outputs);
+    let outputs = output_files::outputs(&start.folder, &setup.evaluator.outputs);
     Ok(Outcome::Evaluated(Evaluation { verdict, usage: most, steps, values, outputs, folder }))
 }
 

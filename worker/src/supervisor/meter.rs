@@ -117,7 +117,7 @@ impl<'a> Meter<'a> {
         let before = own_cpu_time();
         let bytes = folder::measure(self.folder)
             + job.nameless_bytes()
-            + guard.map_or(0, Guard::stray_bytes);
+            + guard.map_or(0, Guard::discarded_bytes);
         let written = bytes.saturating_sub(self.candidate_bytes);
         self.peak_disk = self.peak_disk.max(written);
         // The original is far from its limit, but what it uses sets that of the candidates.

@@ -4,14 +4,15 @@
 mod candidate;
 mod clock;
 mod conditions;
+pub mod denials;
 mod job;
-mod leavings;
 mod meter;
 mod output;
+mod output_files;
 mod pattern;
 pub mod processes;
 pub mod program;
-mod run;
+mod step;
 mod value;
 
 use std::io::{self, Read};
@@ -23,6 +24,7 @@ use std::process::{Child, Command, Stdio};
 use panga_proto::Refusal;
 
 use self::conditions::Conditions;
+use self::denials::Denials;
 use crate::link::{self, Greeting, Order, Setup};
 use crate::os::{self, Host};
 use crate::{Outcome, refusal};
@@ -71,11 +73,13 @@ fn serve() -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let host = Host::new(link::receive::<Greeting>(&socket)?)?;
     let mut prepared: Result<Prepared, Refusal> = Err(refusal!("the job has no evaluator"));
+    let mut denials = Denials::default();
     loop {
         match link::receive(&socket)? {
             Order::Prepare(setup) => {
                 prepared = Conditions::of_each(&setup.evaluator)
                     .map(|conditions| Prepared { setup, conditions });
+                denials = Denials::default();
             }
             Order::Start(start) => {
                 if host.was_told_to_end() {
@@ -83,7 +87,7 @@ fn serve() -> io::Result<()> {
                 }
                 let mut contents = (&socket).take(start.file_sizes.iter().sum());
                 let outcome = match &mut prepared {
-                    Ok(prepared) => job::run(&host, prepared, &start, &mut contents)?,
+                    Ok(prepared) => job::run(&host, prepared, &mut denials, &start, &mut contents)?,
                     Err(refusal) => Outcome::Refused(refusal.clone()),
                 };
                 io::copy(&mut contents, &mut io::sink())?;

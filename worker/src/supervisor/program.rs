@@ -11,7 +11,7 @@ use rustix::fs::{Access, access};
 use rustix::io::Errno;
 
 use crate::link::Setup;
-use crate::refusal;
+use crate::{os, refusal};
 
 /// As much of a `#!` line as Linux reads.
 const FIRST_LINE_BYTES: u64 = 256;
@@ -93,6 +93,10 @@ fn locate(name: &Path, search_path: &OsStr, folder: &Path) -> Result<PathBuf, Re
     let name = name.display();
     Err(match places.iter().find(|path| path.exists()) {
         Some(path) if path.is_dir() => refusal!("{name} is a folder: name a program to run"),
+        Some(path) if os::forbids_execution(path) => refusal!(
+            "{} lies on a file system that is mounted noexec: move it, or set TMPDIR elsewhere",
+            path.display()
+        ),
         Some(path) => refusal!("{name} is not executable: run chmod +x {}", path.display()),
         None if is_bare => refusal!(
             "{name} was not found on the job's PATH ({}): install it, or give its path",

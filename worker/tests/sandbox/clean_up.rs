@@ -9,7 +9,7 @@ use panga_worker::{Outcome, Policy, Sandbox, Site};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use tempfile::tempdir;
 
-use crate::rig::*;
+use crate::fixture::*;
 
 /// A job that ignores SIGTERM and leaves behind a child that holds its output and a daemon, notes
 /// what there is to clear up, and goes on with `then`.
@@ -44,8 +44,8 @@ impl Traces {
 fn the_verdict_comes_when_the_main_process_ends() {
     for sandbox in [Sandbox::Auto, Sandbox::None] {
         let out = tempdir().unwrap();
-        let rig = Rig::new(Policy { site: Site::Local, sandbox }, u32::MAX);
-        assert_eq!(rig.run(untidy(out.path(), "exit 0")).verdict, Verdict::Present);
+        let fixture = Fixture::new(Policy { site: Site::Local, sandbox }, u32::MAX);
+        assert_eq!(fixture.run(untidy(out.path(), "exit 0")).verdict, Verdict::Present);
         assert!(Traces::wait_for(out.path()).are_gone());
     }
 }
@@ -53,8 +53,9 @@ fn the_verdict_comes_when_the_main_process_ends() {
 #[test]
 fn a_job_past_its_limit_leaves_nothing() {
     let out = tempdir().unwrap();
-    let rig = Rig::local();
-    let run = rig.run(untidy(out.path(), "timeout 300 yes").within(|limits| limits.output = 1000));
+    let fixture = Fixture::local();
+    let run =
+        fixture.run(untidy(out.path(), "timeout 300 yes").within(|limits| limits.output = 1000));
     assert_eq!(run.steps[0].ending, Ending::Exceeded(Resource::Output));
     assert!(Traces::wait_for(out.path()).are_gone());
 }
@@ -62,47 +63,47 @@ fn a_job_past_its_limit_leaves_nothing() {
 #[test]
 fn a_cancelled_job_leaves_nothing_and_its_slot_is_used_again() {
     let out = tempdir().unwrap();
-    let rig = Rig::local();
-    rig.start(7, untidy(out.path(), "wait"));
+    let fixture = Fixture::local();
+    fixture.start(7, untidy(out.path(), "wait"));
     let traces = Traces::wait_for(out.path());
-    rig.slots.cancel(8);
+    fixture.slots.cancel(8);
     assert!(!traces.are_gone());
-    rig.slots.cancel(7);
-    assert_eq!(rig.next(), (7, Outcome::Cancelled));
+    fixture.slots.cancel(7);
+    assert_eq!(fixture.next(), (7, Outcome::Cancelled));
     assert!(traces.are_gone());
-    rig.slots.cancel(7);
-    assert_eq!(rig.output(shell("echo $PPID")).trim(), traces.supervisor);
+    fixture.slots.cancel(7);
+    assert_eq!(fixture.output(shell("echo $PPID")).trim(), traces.supervisor);
 }
 
 #[test]
 fn a_late_cancellation_never_hits_the_next_job() {
-    let rig = Rig::local();
+    let fixture = Fixture::local();
     let job = command(&["true"]);
     for _ in 0..100 {
-        rig.start(1, job.clone());
-        rig.slots.cancel(1);
-        rig.slots.cancel(1);
-        assert_eq!(rig.next().0, 1);
-        assert_eq!(rig.run(job.clone()).verdict, Verdict::Present);
+        fixture.start(1, job.clone());
+        fixture.slots.cancel(1);
+        fixture.slots.cancel(1);
+        assert_eq!(fixture.next().0, 1);
+        assert_eq!(fixture.run(job.clone()).verdict, Verdict::Present);
     }
 }
 
 #[test]
 fn dropping_the_slots_leaves_nothing() {
     let out = tempdir().unwrap();
-    let rig = Rig::local();
-    rig.start(0, untidy(out.path(), "wait"));
+    let fixture = Fixture::local();
+    fixture.start(0, untidy(out.path(), "wait"));
     let traces = Traces::wait_for(out.path());
-    drop(rig);
+    drop(fixture);
     assert!(traces.are_gone() && !is_alive(&traces.supervisor));
 }
 
 #[test]
 fn killing_pangas_whole_group_leaves_nothing() {
     if let Some(out) = role() {
-        let rig = Rig::local();
-        rig.start(0, untidy(&out, "wait"));
-        panic!("not killed: {:?}", rig.next());
+        let fixture = Fixture::local();
+        fixture.start(0, untidy(&out, "wait"));
+        panic!("not killed: {:?}", fixture.next());
     }
     let out = tempdir().unwrap();
     let mut panga =
@@ -116,17 +117,17 @@ fn killing_pangas_whole_group_leaves_nothing() {
 
 #[test]
 fn a_job_whose_supervisor_dies_is_refused_and_leaves_nothing() {
-    let rig = Rig::local();
+    let fixture = Fixture::local();
     for signal in [Signal::KILL, Signal::TERM] {
         let out = tempdir().unwrap();
-        rig.start(0, untidy(out.path(), "wait"));
+        fixture.start(0, untidy(out.path(), "wait"));
         let traces = Traces::wait_for(out.path());
         kill_process(Pid::from_raw(traces.supervisor.parse().unwrap()).unwrap(), signal).unwrap();
-        let (_, outcome) = rig.next();
+        let (_, outcome) = fixture.next();
         assert!(matches!(&outcome, Outcome::Refused(why) if why.cause.contains("supervisor")));
         assert!(traces.are_gone());
     }
-    assert_eq!(rig.run(shell("true")).verdict, Verdict::Present);
+    assert_eq!(fixture.run(shell("true")).verdict, Verdict::Present);
 }
 
 #[test]
@@ -147,28 +148,8 @@ for depth in range(3000):
 os.chmod(top, 0o500)";
     // On a pool, not even root may ignore permissions.
     for site in [Site::Local, pool()] {
-        let folder = Rig::at(site).output(python(script).knowing(outside.path()));
+        let folder = Fixture::at(site).output(python(script).knowing(outside.path()));
         assert!(!Path::new(folder.trim()).exists());
         assert!(outside.path().join("precious").exists());
     }
-}
-
-#[test]
-fn what_a_script_keeps_in_dev_shm_is_counted_and_removed_unless_it_is_writable() {
-    let shared = tempfile::tempdir_in("/dev/shm").unwrap();
-    std::fs::write(shared.path().join("others"), "").unwrap();
-    let count = || std::fs::read_dir(shared.path()).unwrap().count();
-    let litter = "cd $OUT; echo >>others; echo >$$; echo >$OUT/$$.too; echo >$(mktemp -dp .)/in";
-    let rig = Rig::local();
-    // The second job is watched because of what the first one did.
-    for _ in 0..2 {
-        let direct = format!("{}-direct", shared.path().display());
-        rig.output(shell(&format!("{litter}; echo >{direct}")).knowing(shared.path()));
-        assert!(count() == 1 && !Path::new(&direct).exists());
-    }
-    let filler = shell("head -c 3M /dev/zero >$OUT/big; sleep 300").knowing(shared.path());
-    let run = rig.run(filler.within(|limits| limits.disk = 1 << 20));
-    assert_eq!((run.exceeded(), count()), (Some(Resource::Disk), 1));
-    rig.output(shell(litter).writing(shared.path()));
-    assert_eq!(count(), 4);
 }

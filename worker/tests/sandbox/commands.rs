@@ -9,11 +9,11 @@ use panga_proto::{FileKind, FileSpec, KeptFile};
 use panga_worker::Site;
 use tempfile::tempdir;
 
-use crate::rig::*;
+use crate::fixture::*;
 
 #[test]
 fn the_command_runs_in_a_fresh_private_folder_with_the_candidate() {
-    let rig = Rig::local();
+    let fixture = Fixture::local();
     let script = r#"test "$TMPDIR" = "$(pwd -P)" && stat -c %a . && ls && cat - 'a b/-c'
                     wc -c <input; echo changed >input; touch left"#;
     let mut job = shell(script).with(|evaluator| {
@@ -23,9 +23,9 @@ fn the_command_runs_in_a_fresh_private_folder_with_the_candidate() {
     job.files = vec![vec![7; 3_000_000].into(), "second\n".into(), "".into(), "piped\n".into()];
     for _ in 0..2 {
         let expected = "700\na b\nempty\ninput\nlast\npiped\nsecond\n3000000\n";
-        assert_eq!(rig.output(job.clone()), expected);
+        assert_eq!(fixture.output(job.clone()), expected);
     }
-    assert_eq!(rig.output(shell("cat")), "");
+    assert_eq!(fixture.output(shell("cat")), "");
 }
 
 #[test]
@@ -41,19 +41,22 @@ fn a_command_inherits_no_descriptor_signal_setting_or_secret() {
         return assert_passes(&mut spoilt);
     }
     for site in [Site::Local, pool()] {
-        let rig = Rig::at(site.clone());
-        assert_eq!(rig.output(command(&["ls", "/proc/self/fd"])), "0\n1\n2\n3\n");
-        let masks = rig.output(command(&["grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"]));
+        let fixture = Fixture::at(site.clone());
+        assert_eq!(fixture.output(command(&["ls", "/proc/self/fd"])), "0\n1\n2\n3\n");
+        let masks = fixture.output(command(&["grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"]));
         assert_eq!(masks.matches("0000000000000000").count(), 2, "{masks}");
-        assert_eq!(rig.output(shell("ulimit -c")), "0\n");
+        assert_eq!(fixture.output(shell("ulimit -c")), "0\n");
 
         let added = [("PANGA_BROKER", "secret"), ("ADDED", "a=b")];
-        let environment = rig.output(
+        let environment = fixture.output(
             command(&["env"]).with(|e| e.env.extend(added.map(|(k, v)| (k.into(), v.into())))),
         );
         assert!(!environment.contains("PANGA_") && environment.contains("ADDED=a=b\n"));
         assert_eq!(environment.contains("OWN=mine"), site == Site::Local);
-        assert_eq!(rig.output(shell(r#"test "$HOME" = "$PWD"; echo $?"#)) == "0\n", site == pool());
+        assert_eq!(
+            fixture.output(shell(r#"test "$HOME" = "$PWD"; echo $?"#)) == "0\n",
+            site == pool()
+        );
     }
 }
 
@@ -62,10 +65,10 @@ fn a_bare_name_is_found_on_the_jobs_own_path() {
     let folder = tempdir().unwrap();
     write_program(&folder.path().join("planner"), "#!/bin/sh\necho found");
     let job = command(&["planner"]);
-    let rig = Rig::local();
-    rig.assert_refused(job.clone(), &["planner", "PATH", "/usr/bin"]);
+    let fixture = Fixture::local();
+    fixture.assert_refused(job.clone(), &["planner", "PATH", "/usr/bin"]);
     let job = job.with(|evaluator| evaluator.env = vec![("PATH".into(), folder.path().into())]);
-    assert_eq!(rig.output(job), "found\n");
+    assert_eq!(fixture.output(job), "found\n");
 }
 
 #[test]
@@ -73,10 +76,10 @@ fn a_program_that_cannot_run_is_refused_with_cause_and_remedy() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("script");
     let job = command(&[path.to_str().unwrap()]);
-    let rig = Rig::local();
-    rig.assert_refused(job.clone(), &["script", "not found"]);
+    let fixture = Fixture::local();
+    fixture.assert_refused(job.clone(), &["script", "not found"]);
     fs::write(&path, "#!/bin/sh\n").unwrap();
-    rig.assert_refused(job.clone(), &["not executable", "chmod +x"]);
+    fixture.assert_refused(job.clone(), &["not executable", "chmod +x"]);
     for (contents, words) in [
         ("#!/bin/sh\r\ntrue\r\n", ["CRLF", "dos2unix"]),
         ("#!/usr/bin/env sh\r\ntrue\r\n", ["CRLF", "dos2unix"]),
@@ -86,30 +89,30 @@ fn a_program_that_cannot_run_is_refused_with_cause_and_remedy() {
         ("#!/usr/bin/env no-such-shell\n", ["no-such-shell", "install"]),
     ] {
         write_program(&path, contents);
-        rig.assert_refused(job.clone(), &words);
+        fixture.assert_refused(job.clone(), &words);
     }
-    rig.assert_refused(command(&["/usr"]), &["is a folder"]);
-    rig.assert_refused(command(&[]), &["empty"]);
-    rig.assert_refused(command(&["echo", "a\0b"]), &["NUL"]);
-    assert_eq!(rig.output(shell("echo still working")), "still working\n");
+    fixture.assert_refused(command(&["/usr"]), &["is a folder"]);
+    fixture.assert_refused(command(&[]), &["empty"]);
+    fixture.assert_refused(command(&["echo", "a\0b"]), &["NUL"]);
+    assert_eq!(fixture.output(shell("echo still working")), "still working\n");
 }
 
 #[test]
 fn files_that_do_not_fit_the_folder_are_refused() {
-    let rig = Rig::local();
+    let fixture = Fixture::local();
     let outside = tempdir().unwrap();
     let absolute = outside.path().join("file");
     for name in [Path::new("../up"), Path::new("a/../../up"), Path::new(""), &absolute] {
         let job = shell("true").with(|evaluator| evaluator.files = vec![name.into()]);
-        rig.assert_refused(job, &["leaves the job's folder"]);
+        fixture.assert_refused(job, &["leaves the job's folder"]);
     }
     assert!(!absolute.exists());
     let twice = shell("true").with(|evaluator| evaluator.files.push("input".into()));
-    rig.assert_refused(twice.clone(), &["1 files for 2"]);
+    fixture.assert_refused(twice.clone(), &["1 files for 2"]);
     let files = vec![vec![0; 1 << 20].into(); 2];
-    rig.assert_refused(Job { files, ..twice }, &["clashes"]);
-    rig.assert_refused(shell("true").with(|e| e.stdin = Some(1)), &["standard input"]);
-    assert_eq!(rig.output(command(&["cat", "input"])), "candidate\n");
+    fixture.assert_refused(Job { files, ..twice }, &["clashes"]);
+    fixture.assert_refused(shell("true").with(|e| e.stdin = Some(1)), &["standard input"]);
+    assert_eq!(fixture.output(command(&["cat", "input"])), "candidate\n");
 }
 
 #[test]
@@ -119,11 +122,11 @@ fn a_candidate_that_cannot_be_written_is_refused() {
         let name = "commands::a_candidate_that_cannot_be_written_is_refused";
         return assert_passes(as_other_process(name, scratch.path()).env("TMPDIR", scratch.path()));
     };
-    let rig = Rig::local();
+    let fixture = Fixture::local();
     fs::remove_dir(&scratch).unwrap();
-    rig.assert_refused(shell("true"), &["cannot write", "TMPDIR"]);
+    fixture.assert_refused(shell("true"), &["cannot write", "TMPDIR"]);
     fs::create_dir(&scratch).unwrap();
-    assert_eq!(rig.output(command(&["cat", "input"])), "candidate\n");
+    assert_eq!(fixture.output(command(&["cat", "input"])), "candidate\n");
 }
 
 #[test]
@@ -132,14 +135,15 @@ fn a_pool_refuses_what_its_operator_does_not_allow() {
     let link = allowed.path().join("link");
     std::os::unix::fs::symlink(other.path(), &link).unwrap();
     let writable = vec![allowed.path().into()];
-    let rig = Rig::at(Site::Pool { readable: vec![], writable, network: false });
-    rig.assert_refused(shell("true").with(|e| e.network = true), &["--network"]);
+    let fixture = Fixture::at(Site::Pool { readable: vec![], writable, network: false });
+    fixture.assert_refused(shell("true").with(|e| e.network = true), &["--network"]);
     for path in [other.path(), &link, &allowed.path().join("..")] {
-        rig.assert_refused(shell("true").writing(path), &["--writable", path.to_str().unwrap()]);
+        fixture
+            .assert_refused(shell("true").writing(path), &["--writable", path.to_str().unwrap()]);
     }
-    rig.assert_refused(shell("true").writing(&allowed.path().join("new")), &["create it"]);
-    rig.output(shell("echo note >$OUT/log").writing(allowed.path()));
-    assert_eq!(rig.output(shell("cat $OUT/log").knowing(allowed.path())), "note\n");
+    fixture.assert_refused(shell("true").writing(&allowed.path().join("new")), &["create it"]);
+    fixture.output(shell("echo note >$OUT/log").writing(allowed.path()));
+    assert_eq!(fixture.output(shell("cat $OUT/log").knowing(allowed.path())), "note\n");
 }
 
 /// A folder with a script in a subfolder, and a link called `door`.
@@ -165,7 +169,7 @@ fn files_keep_their_run_bits_and_folders_are_unpacked() {
     });
     let folder = archive("bin/run".as_ref());
     job.files.extend([folder.clone(), folder, "#!/bin/sh\necho outer\n".into()]);
-    assert_eq!(Rig::local().output(job), "inner\ninner\nouter\n");
+    assert_eq!(Fixture::local().output(job), "inner\ninner\nouter\n");
 }
 
 #[test]
@@ -176,7 +180,7 @@ fn no_file_is_written_through_a_link_in_a_folder() {
         evaluator.files = vec![folder, "work/door/file".into()];
     });
     job.files.insert(0, archive(outside.path()));
-    Rig::local().assert_refused(job, &["work"]);
+    Fixture::local().assert_refused(job, &["work"]);
     assert!(!outside.path().join("file").exists());
 }
 
@@ -191,5 +195,5 @@ fn declared_outputs_come_back_even_if_no_message_could_hold_them() {
         content: Some(content.into()),
     };
     let expected = [kept("large", vec![0; 20_000_000]), kept("small", b"small\n".into())];
-    assert!(Rig::local().run(job).outputs == expected);
+    assert!(Fixture::local().run(job).outputs == expected);
 }

@@ -7,20 +7,20 @@ use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::{UnixDatagram, UnixListener};
 use std::path::Path;
 
-use panga_proto::Job;
+use panga_proto::{Behaviour, Job};
 use panga_worker::{Policy, Sandbox, Site, Slots};
 use tempfile::tempdir;
 
-use crate::rig::*;
+use crate::fixture::*;
 
-fn on_each_kernel(site: &Site, check: impl Fn(&Rig, u32)) {
+fn on_each_kernel(site: &Site, check: impl Fn(&Fixture, u32)) {
     for abi in [1, 2, 4, u32::MAX] {
         println!("{site:?} with ABI {abi}");
-        check(&Rig::new(Policy { site: site.clone(), sandbox: Sandbox::Auto }, abi), abi);
+        check(&Fixture::new(Policy { site: site.clone(), sandbox: Sandbox::Auto }, abi), abi);
     }
 }
 
-fn everywhere(check: impl Fn(&Rig, u32)) {
+fn everywhere(check: impl Fn(&Fixture, u32)) {
     on_each_kernel(&Site::Local, &check);
     on_each_kernel(&pool(), &check);
 }
@@ -37,12 +37,14 @@ for statement in sys.argv[1:]:
         print(statement)
     except OSError as error:
         assert error.errno in (errno.EACCES, errno.EPERM, errno.EXDEV, errno.ENOTSUP), statement";
+    // Without conditions, no denial can change the verdict and have the job refused.
     command(&[&["python3", "-Sc", script], statements].concat())
+        .with(|evaluator| evaluator.steps[0].behaviour = Behaviour::Conditions(vec![]))
 }
 
 #[test]
 fn a_job_changes_nothing_outside_its_folder() {
-    let outside = tempdir().unwrap();
+    let outside = project_folder();
     let file = outside.path().join("file");
     fs::write(&file, "precious").unwrap();
     let changed = || fs::metadata(&file).map(|file| (file.ctime(), file.ctime_nsec())).unwrap();
@@ -63,10 +65,10 @@ fn a_job_changes_nothing_outside_its_folder() {
         "os.utime(out + '/file', (1, 1))",
         "os.setxattr(out + '/file', 'user.note', b'')",
     ]);
-    everywhere(|rig, _| assert_eq!(rig.output(job.clone().knowing(outside.path())), ""));
+    everywhere(|fixture, _| assert_eq!(fixture.output(job.clone().knowing(outside.path())), ""));
     let readable = vec![outside.path().into()];
-    on_each_kernel(&Site::Pool { readable, writable: vec![], network: false }, |rig, _| {
-        assert_eq!(rig.output(job.clone().knowing(outside.path())), "");
+    on_each_kernel(&Site::Pool { readable, writable: vec![], network: false }, |fixture, _| {
+        assert_eq!(fixture.output(job.clone().knowing(outside.path())), "");
     });
     assert_eq!((changed(), fs::read_dir(&outside).unwrap().count()), (before, 1));
 }
@@ -83,7 +85,7 @@ libc.open(b'file', flags)
 OPENAT2, HERE = 437, -100
 libc.syscall(OPENAT2, HERE, b'file', struct.pack('3Q', flags, 0, 0), ctypes.c_size_t(24))
 print(open('file').read())";
-    everywhere(|rig, _| assert_eq!(rig.output(python(script)), "precious\n"));
+    everywhere(|fixture, _| assert_eq!(fixture.output(python(script)), "precious\n"));
 }
 
 #[test]
@@ -96,15 +98,17 @@ fn a_job_does_as_it_likes_with_its_own_files_and_processes() {
         sh -c 'grep -c VmPeak /proc/self/status'
         timeout 0.01 sleep 300 || echo $?
         sleep 300 & renice -n 19 $! >/dev/null; kill $!; wait $! || echo $?"#;
-    everywhere(|rig, _| assert_eq!(rig.output(shell(script)), "ran\n750 1000\necho1\n124\n143\n"));
+    everywhere(|fixture, _| {
+        assert_eq!(fixture.output(shell(script)), "ran\n750 1000\necho1\n124\n143\n")
+    });
 }
 
 #[test]
 fn a_shell_kills_one_child_after_another_where_signals_are_referred() {
-    let rig = Rig::new(Policy { site: pool(), sandbox: Sandbox::Auto }, 4);
+    let fixture = Fixture::new(Policy { site: pool(), sandbox: Sandbox::Auto }, 4);
     let job = shell("sleep 300 & a=$!; sleep 300 & b=$!; kill $a && kill $b");
     // The limit on the wait for a death makes a rare failure possible on a very busy machine.
-    let failures = (0..100).filter(|_| !rig.run(job.clone()).steps[0].held[0]).count();
+    let failures = (0..100).filter(|_| !fixture.run(job.clone()).steps[0].held[0]).count();
     assert!(failures < 3, "{failures}");
 }
 
@@ -124,14 +128,17 @@ fn a_job_reaches_no_listener_unless_it_has_the_network() {
         "socketpair()",
     ];
     let job = attempts(&statements).knowing(outside.path());
-    everywhere(|rig, _| assert_eq!(rig.output(job.clone()), "socketpair()\n"));
+    everywhere(|fixture, _| assert_eq!(fixture.output(job.clone()), "socketpair()\n"));
 
     let job = job.with(|evaluator| evaluator.network = true);
-    assert_eq!(Rig::local().output(job.clone()), statements.join("\n") + "\n");
-    on_each_kernel(&Site::Pool { readable: vec![], writable: vec![], network: true }, |rig, _| {
-        let expected = format!("{}\n{}\nsocketpair()\n", statements[0], statements[1]);
-        assert_eq!(rig.output(job.clone()), expected);
-    });
+    assert_eq!(Fixture::local().output(job.clone()), statements.join("\n") + "\n");
+    on_each_kernel(
+        &Site::Pool { readable: vec![], writable: vec![], network: true },
+        |fixture, _| {
+            let expected = format!("{}\n{}\nsocketpair()\n", statements[0], statements[1]);
+            assert_eq!(fixture.output(job.clone()), expected);
+        },
+    );
 }
 
 #[test]
@@ -143,24 +150,27 @@ fn a_job_on_a_pool_reads_only_what_is_shipped_or_readable() {
     let tool = |folder: &Path| command(&[folder.join("tool").to_str().unwrap()]);
     let site =
         Site::Pool { readable: vec![readable.path().into()], writable: vec![], network: false };
-    let mut rig = Rig::at(site);
-    rig.shipped = vec![shipped.path().into()];
-    assert_eq!(rig.output(tool(shipped.path())) + &rig.output(tool(readable.path())), "ran\nran\n");
-    rig.assert_refused(tool(secret.path()), &["sandbox", "--ship", "--readable"]);
+    let mut fixture = Fixture::at(site);
+    fixture.shipped = vec![shipped.path().into()];
+    assert_eq!(
+        fixture.output(tool(shipped.path())) + &fixture.output(tool(readable.path())),
+        "ran\nran\n"
+    );
+    fixture.assert_refused(tool(secret.path()), &["sandbox", "--ship", "--readable"]);
     let reads = attempts(&["open(out + '/tool')", "os.listdir(out)"]);
-    assert_eq!(rig.output(reads.clone().knowing(secret.path())), "");
-    assert_eq!(Rig::local().output(reads.clone().knowing(secret.path())).lines().count(), 2);
-    rig.shipped.clear();
-    assert_eq!(rig.output(reads.knowing(shipped.path())), "");
+    assert_eq!(fixture.output(reads.clone().knowing(secret.path())), "");
+    assert_eq!(Fixture::local().output(reads.clone().knowing(secret.path())).lines().count(), 2);
+    fixture.shipped.clear();
+    assert_eq!(fixture.output(reads.knowing(shipped.path())), "");
 }
 
 #[test]
 fn a_job_on_a_pool_cannot_get_at_the_worker_or_another_job() {
     let out = tempdir().unwrap();
     let site = Site::Pool { readable: vec![], writable: vec![out.path().into()], network: false };
-    on_each_kernel(&site, |rig, abi| {
+    on_each_kernel(&site, |fixture, abi| {
         let script = format!("echo $PWD $$ $PPID >$OUT/{abi}; exec sleep 300");
-        rig.start(1, shell(&script).writing(out.path()));
+        fixture.start(1, shell(&script).writing(out.path()));
         let other = wait_for_words(&out.path().join(abi.to_string()));
         let mut statements = vec![format!("open('{}/input')", other[0])];
         for target in [&other[1], &other[2], &std::process::id().to_string(), "os.getppid()"] {
@@ -173,54 +183,35 @@ fn a_job_on_a_pool_cannot_get_at_the_worker_or_another_job() {
             ]);
         }
         let statements: Vec<&str> = statements.iter().map(AsRef::as_ref).collect();
-        assert_eq!(rig.output(attempts(&statements)), "");
+        assert_eq!(fixture.output(attempts(&statements)), "");
     });
 }
 
 #[test]
-fn a_job_on_a_pool_cannot_read_the_workers_command_line() {
+fn even_an_unconfined_job_cannot_read_the_workers_command_line() {
     if role().is_none() {
-        let name = "confinement::a_job_on_a_pool_cannot_read_the_workers_command_line";
+        let name = "confinement::even_an_unconfined_job_cannot_read_the_workers_command_line";
         return assert_passes(as_other_process(name, Path::new("/")).arg("pass-word"));
     }
     let job = command(&["cat", &format!("/proc/{}/cmdline", std::process::id())]);
-    assert!(Rig::local().output(job.clone()).contains("pass-word"));
-    assert!(!Rig::at(pool()).output(job).contains("pass-word"));
+    assert!(Fixture::local().output(job.clone()).contains("pass-word"));
+    let unconfined = Fixture::new(Policy { site: pool(), sandbox: Sandbox::None }, u32::MAX);
+    assert!(!unconfined.output(job).contains("pass-word"));
     assert_eq!(std::env::args().next_back().unwrap(), "pass-word");
-}
-
-#[test]
-fn shared_memory_works_and_does_not_outlast_the_job() {
-    let others = tempfile::NamedTempFile::new_in("/dev/shm").unwrap();
-    let name = format!("{}-job", others.path().file_name().unwrap().display());
-    let script = format!(
-        "
-import _multiprocessing, _posixshmem, os
-_multiprocessing.SemLock(1, 1, 1, '/{name}', False)
-os.write(_posixshmem.shm_open('/{name}', os.O_CREAT | os.O_EXCL | os.O_RDWR), b'shared')
-print(os.read(_posixshmem.shm_open('/{name}', os.O_RDONLY), 9))"
-    );
-    everywhere(|rig, _| {
-        assert_eq!(rig.output(python(&script)), "b'shared'\n");
-        let left = [format!("/dev/shm/{name}"), format!("/dev/shm/sem.{name}")];
-        assert!(!left.iter().any(|path| Path::new(path).exists()) && others.path().exists());
-    });
-    let job = attempts(&["open(out)", "open(out, 'w')"]).knowing(others.path());
-    assert_eq!(Rig::at(pool()).output(job), "");
 }
 
 #[test]
 fn without_landlock_a_local_run_says_so_and_a_worker_does_not_start() {
     let slots =
         |site, sandbox, abi| Slots::with_landlock_abi(Policy { site, sandbox }, abi, |_, _| ());
-    let rig = Rig::new(Policy { site: Site::Local, sandbox: Sandbox::Auto }, 0);
-    assert!(rig.slots.gaps()[0].contains("Landlock"));
-    assert_eq!(rig.output(shell("echo ran")), "ran\n");
+    let fixture = Fixture::new(Policy { site: Site::Local, sandbox: Sandbox::Auto }, 0);
+    assert!(fixture.slots.gaps()[0].contains("Landlock"));
+    assert_eq!(fixture.output(shell("echo ran")), "ran\n");
     let error = slots(pool(), Sandbox::Auto, 0).err().unwrap();
     assert!(error.to_string().contains("--sandbox none"));
     assert!(slots(pool(), Sandbox::None, 0).unwrap().gaps()[0].contains("sandbox is off"));
 
-    on_each_kernel(&Site::Local, |rig, _| assert!(rig.slots.gaps().is_empty()));
+    on_each_kernel(&Site::Local, |fixture, _| assert!(fixture.slots.gaps().is_empty()));
     let open =
         Site::Pool { readable: vec![std::env::temp_dir()], writable: vec![], network: false };
     let gaps = slots(open, Sandbox::Auto, 1).unwrap().gaps().concat();

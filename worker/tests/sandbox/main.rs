@@ -4,7 +4,12 @@
 mod clean_up;
 mod commands;
 mod confinement;
+mod denials;
+mod fixture;
 mod limits;
+mod machines;
+mod privacy;
 mod real_programs;
-mod rig;
+mod start_up;
+mod temporary_files;
 mod verdicts;

@@ -5,14 +5,14 @@ use std::path::Path;
 use panga_proto::Job;
 use panga_worker::{Policy, Sandbox, Site};
 
-use crate::rig::*;
+use crate::fixture::*;
 
 #[track_caller]
 fn assert_prints(job: Job, shipped: Option<&Path>, expected: &str) {
     for (site, abi) in [(Site::Local, u32::MAX), (pool(), u32::MAX), (pool(), 2)] {
-        let mut rig = Rig::new(Policy { site, sandbox: Sandbox::Auto }, abi);
-        rig.shipped.extend(shipped.map(Into::into));
-        let output = rig.output(job.clone());
+        let mut fixture = Fixture::new(Policy { site, sandbox: Sandbox::Auto }, abi);
+        fixture.shipped.extend(shipped.map(Into::into));
+        let output = fixture.output(job.clone());
         assert!(output.contains(expected), "{output}");
     }
 }
@@ -48,8 +48,8 @@ for method in 'fork', 'spawn':
 fn pythons_manager_reaches_its_own_socket_in_a_local_run() {
     let script = "import multiprocessing; print(multiprocessing.Manager().list([7]))";
     for abi in [4, u32::MAX] {
-        let rig = Rig::new(Policy { site: Site::Local, sandbox: Sandbox::Auto }, abi);
-        assert_eq!(rig.output(python(script)), "[7]\n");
+        let fixture = Fixture::new(Policy { site: Site::Local, sandbox: Sandbox::Auto }, abi);
+        assert_eq!(fixture.output(python(script)), "[7]\n");
     }
 }
 

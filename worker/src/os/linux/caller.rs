@@ -12,6 +12,8 @@ use rustix::io::Errno;
 
 use super::calls::{Call, I386};
 use super::checked;
+use super::file_call::Name;
+use crate::supervisor::processes::read;
 
 pub struct Caller<'a> {
     requests: BorrowedFd<'a>,
@@ -19,8 +21,8 @@ pub struct Caller<'a> {
 }
 
 pub enum Answer {
-    /// The kernel carries out the call, under Landlock as ever. As the job may have changed its
-    /// memory meanwhile, this must not rest on what was read there if the job is a stranger's.
+    /// The kernel carries out the call, and Landlock still applies. A job can change its memory
+    /// after the supervisor has read it, so on a pool this answer must be safe for any argument.
     Proceed,
     /// The supervisor has done what was asked, and this is the result.
     Done(i32),
@@ -49,7 +51,7 @@ impl<'a> Caller<'a> {
 
     /// Gives the caller a descriptor for `file`, and returns its number there.
     pub fn give(&self, file: &OwnedFd, flags: OFlags) -> Result<i32, Errno> {
-        let mut gift = libc::seccomp_notif_addfd {
+        let mut addition = libc::seccomp_notif_addfd {
             id: self.request.id,
             flags: 0,
             srcfd: file.as_raw_fd() as u32,
@@ -57,7 +59,7 @@ impl<'a> Caller<'a> {
             newfd_flags: (flags & OFlags::CLOEXEC).bits(),
         };
         // SAFETY: this is the type that the operation takes.
-        unsafe { control(self.requests, libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut gift) }
+        unsafe { control(self.requests, libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut addition) }
     }
 
     pub fn call(&self) -> Option<Call> {
@@ -66,6 +68,14 @@ impl<'a> Caller<'a> {
 
     pub fn belongs_to(&self, process: i32) -> bool {
         Path::new(&format!("/proc/{process}/task/{}", self.request.pid)).exists()
+    }
+
+    pub fn thread(&self) -> u32 {
+        self.request.pid
+    }
+
+    pub fn process(&self) -> Option<u32> {
+        read(self.entry("status"))?.split_once("\nTgid:")?.1.split_whitespace().next()?.parse().ok()
     }
 
     pub fn is_32_bit(&self) -> bool {
@@ -90,21 +100,33 @@ impl<'a> Caller<'a> {
         Ok(bytes)
     }
 
+    /// Puts a result where an argument points.
+    pub fn write(&self, index: usize, bytes: &[u8]) -> Result<(), Errno> {
+        let memory =
+            File::options().write(true).open(self.entry("mem")).map_err(|_| Errno::PERM)?;
+        // If the caller has died, its number may be another process's by now.
+        let mut id = self.request.id;
+        // SAFETY: this is the type that the operation takes.
+        unsafe { control(self.requests, libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &mut id) }?;
+        memory.write_all_at(bytes, self.argument(index)).map_err(|_| Errno::FAULT)
+    }
+
     pub fn path(&self, index: usize) -> Result<PathBuf, Errno> {
         let bytes = self.bytes(index, libc::PATH_MAX as usize)?;
         let text = CStr::from_bytes_until_nul(&bytes).map_err(|_| Errno::NAMETOOLONG)?;
         Ok(OsStr::from_bytes(text.to_bytes()).into())
     }
 
-    /// A handle on the file that `path` names for the caller, or with an empty path on `base`.
-    pub fn locate(&self, base: i32, path: &Path, flags: OFlags) -> Result<OwnedFd, Errno> {
+    /// A handle on the file that the caller names.
+    pub fn locate(&self, Name { base, path, follows }: &Name) -> Result<OwnedFd, Errno> {
+        let flags = if *follows { OFlags::empty() } else { OFlags::NOFOLLOW };
         let handle = OFlags::PATH | OFlags::CLOEXEC;
         if let Ok(rest) = path.strip_prefix("/proc/self") {
             return open(self.entry(rest), handle | flags, Mode::empty());
         } else if path.is_absolute() {
             return open(path, handle | flags, Mode::empty());
         }
-        let base = open(self.base(base), handle, Mode::empty())
+        let base = open(self.base(*base), handle, Mode::empty())
             .map_err(|error| if error == Errno::NOENT { Errno::BADF } else { Errno::PERM })?;
         match path.as_os_str().is_empty() {
             true => Ok(base),
@@ -112,25 +134,22 @@ impl<'a> Caller<'a> {
         }
     }
 
-    /// The path that an argument names, from the root.
-    pub fn absolute_path(&self, index: usize) -> Option<PathBuf> {
-        let path = self.path(index).ok()?;
-        let base = match self.call()? {
-            _ if path.is_absolute() => return Some(path),
-            Call::OpenAt | Call::MakeFolderAt | Call::LinkAt => self.int(index - 1),
-            _ => libc::AT_FDCWD,
-        };
-        Some(self.base(base).read_link().ok()?.join(path))
-    }
-
     /// The link to the folder that a descriptor stands for.
-    fn base(&self, base: i32) -> PathBuf {
+    pub fn base(&self, base: i32) -> PathBuf {
         self.entry(if base == libc::AT_FDCWD { "cwd".into() } else { format!("fd/{base}") })
     }
 
     fn entry(&self, name: impl AsRef<Path>) -> PathBuf {
         Path::new(&format!("/proc/{}", self.request.pid)).join(name)
     }
+}
+
+/// Lets a caller and the supervisor take turns on one processor, which makes a referred call
+/// several times faster. Kernels before Linux 6.6 refuse, and nothing else is lost.
+pub fn share_processor(requests: BorrowedFd) {
+    const SYNC_WAKE_UP: libc::c_ulong = 1;
+    // SAFETY: this operation takes its flags by value.
+    unsafe { libc::ioctl(requests.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP) };
 }
 
 /// # Safety

@@ -9,7 +9,7 @@ pub const NATIVE: Option<u32> = cfg_select! {
 };
 pub const I386: u32 = 0x4000_0003;
 
-/// A call that newer processors do without.
+/// A call that x86-64 has and 64-bit Arm does not.
 macro_rules! old {
     ($name:ident) => {
         cfg_select! { target_arch = "x86_64" => &[libc::$name], _ => &[] }
@@ -35,6 +35,17 @@ macro_rules! calls {
     };
 }
 
+impl Call {
+    /// The calls that change a file's attributes, which Landlock does not cover.
+    pub const CHANGES: &[Self] = {
+        use Call::*;
+        &[
+            Chmod, Fchmod, ChmodAt, Chown, Lchown, Fchown, ChownAt, Truncate, Utime, Utimes,
+            UtimesAt, UtimensAt,
+        ]
+    };
+}
+
 use libc::*;
 
 // From 424 on, a call has the same number everywhere.
@@ -49,6 +60,28 @@ calls! {
     OpenAt2: &[437], [437];
     MakeFolder: old!(SYS_mkdir), [39];
     MakeFolderAt: &[SYS_mkdirat], [296];
+    MakeNode: old!(SYS_mknod), [14];
+    MakeNodeAt: &[SYS_mknodat], [297];
+    Create: old!(SYS_creat), [8];
+    Bind: &[SYS_bind], [361];
+    Symlink: old!(SYS_symlink), [83];
+    SymlinkAt: &[SYS_symlinkat], [304];
+    Rename: old!(SYS_rename), [38];
+    RenameAt: cfg_select! { target_arch = "x86_64" => &[SYS_renameat], _ => &[38] }, [302];
+    RenameAt2: &[SYS_renameat2], [353];
+    RemoveFolder: old!(SYS_rmdir), [40];
+    Stat: old!(SYS_stat), [195];
+    Lstat: old!(SYS_lstat), [196];
+    StatAt: &[SYS_newfstatat], [300];
+    Statx: &[SYS_statx], [383];
+    StatFileSystem: cfg_select! { target_arch = "x86_64" => &[SYS_statfs], _ => &[43] }, [268];
+    ReadLink: old!(SYS_readlink), [85];
+    ReadLinkAt: &[SYS_readlinkat], [305];
+    Access: old!(SYS_access), [33];
+    AccessAt: &[SYS_faccessat, 439], [307, 439];
+    ReadAttributes: &[SYS_getxattr, SYS_lgetxattr, SYS_listxattr, SYS_llistxattr], [229, 230, 232, 233];
+    Execute: &[SYS_execve], [11];
+    ChangeFolder: &[SYS_chdir], [12];
     Link: old!(SYS_link), [9];
     LinkAt: &[SYS_linkat], [303];
     Unlink: old!(SYS_unlink), [10];
@@ -83,7 +116,7 @@ calls! {
     SetPriority: &[SYS_setpriority], [97];
     SetIoPriority: &[SYS_ioprio_set], [289];
     Keys: &[SYS_add_key, SYS_request_key, SYS_keyctl], [286, 287, 288];
-    LastingIpc:
+    PersistentIpc:
         &[SYS_shmget, SYS_shmat, SYS_shmctl, SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl,
           SYS_msgget, SYS_msgsnd, SYS_msgrcv, SYS_msgctl, SYS_mq_open, SYS_mq_unlink],
         [117, 393, 394, 395, 396, 397, 399, 400, 401, 402, 420, 277, 278];

@@ -11,6 +11,10 @@ use super::calls::{Call, I386, NATIVE};
 use super::checked;
 use super::confinement::{Confinement, abi};
 
+/// Marks the `execve` that starts a command, in an argument that the call does not use. That one
+/// must not be referred, since the supervisor is suspended until it is done.
+pub const FIRST_EXECUTION: c_int = 0x5041_4E47;
+
 /// Instructions that end in a decision on every path.
 type Code = Vec<sock_filter>;
 
@@ -20,9 +24,9 @@ pub struct Filter {
 }
 
 impl Filter {
-    /// With `sees_creation`, every call that may create a file or folder is referred.
-    pub fn new(confinement: &Confinement, network: bool, sees_creation: bool) -> Self {
-        let rules = rules(confinement, network, sees_creation);
+    /// Calls that write to a path are referred, and with `sees_reads` all others that name one.
+    pub fn new(confinement: &Confinement, network: bool, sees_reads: bool) -> Self {
+        let rules = rules(confinement, network, sees_reads);
         let for_architecture = |architecture| {
             let mut code = vec![load(0)];
             // These are the calls of the x32 interface, which would get round every rule.
@@ -40,7 +44,10 @@ impl Filter {
         let i386 = cfg!(target_arch = "x86_64").then_some(I386);
         let mut code = vec![load(4)];
         for architecture in [NATIVE, i386].into_iter().flatten() {
-            code.extend(branch(BPF_JEQ, &[architecture], &for_architecture(architecture)));
+            // A conditional jump cannot skip so many instructions.
+            let own = for_architecture(architecture);
+            let skip = statement(BPF_JMP | libc::BPF_JA, own.len() as u32);
+            code.extend([jump(BPF_JEQ, architecture, 1, 0), skip].into_iter().chain(own));
         }
         Self { code: [code, fail(libc::ENOSYS)].concat(), refers: confinement.can_refer }
     }
@@ -74,7 +81,7 @@ impl Filter {
 fn rules(
     confinement: &Confinement,
     network: bool,
-    sees_creation: bool,
+    sees_reads: bool,
 ) -> Vec<(&'static [Call], Code)> {
     use Call::*;
     use libc::*;
@@ -86,13 +93,15 @@ fn rules(
         false => otherwise,
     };
     let refer = || refer_or(if on_pool { denied() } else { allow() });
+    let watch = || refer_or(allow());
     let opening = |flags| {
-        // How the C library opens shared memory. Few other opens have these flags.
-        let marks = if on_pool { O_EXCL | O_NOFOLLOW } else { O_EXCL };
-        let marks = if sees_creation { marks | O_CREAT } else { marks };
-        let shared = if_any_bit(flags, marks, refer_or(allow()), allow());
-        let rest = if_any_bit(flags, O_DIRECTORY | O_PATH, allow(), shared);
-        // Even a Landlock that covers this comes too late on FUSE, which truncates as it opens.
+        let reading = match (sees_reads, confinement.hides_processes()) {
+            (true, _) => watch(),
+            (false, true) => if_any_bit(flags, O_DIRECTORY | O_PATH, allow(), watch()),
+            (false, false) => allow(),
+        };
+        let rest = if_any_bit(flags, O_WRONLY | O_RDWR | O_CREAT, watch(), reading);
+        // FUSE truncates a file as it opens it, which is before Landlock checks truncation.
         let not_writing = [O_TRUNC, O_TRUNC | O_ACCMODE];
         if_masked(flags, O_TRUNC | O_ACCMODE, &not_writing, fail(EACCES), rest)
     };
@@ -104,17 +113,26 @@ fn rules(
         (&[Open], opening(1)),
         (&[OpenAt], opening(2)),
         (&[Ioctl], if_is(1, &controls, denied(), allow())),
-        (&[Link, LinkAt], refer_or(allow())),
-        (&[Chmod, Fchmod, ChmodAt, Chown, Lchown, Fchown, ChownAt], refer()),
-        (&[Utime, Utimes, UtimesAt, UtimensAt], refer()),
+        (
+            &[Create, MakeFolder, MakeFolderAt, MakeNode, MakeNodeAt, Bind, Symlink, SymlinkAt],
+            watch(),
+        ),
+        (&[Link, LinkAt, Rename, RenameAt, RenameAt2, Unlink, UnlinkAt, RemoveFolder], watch()),
+        (Call::CHANGES, refer()),
         (&[ExtendedAttributes], fail(EOPNOTSUPP)),
         (&[IoUring, NewerAttributes, OpenAt2], fail(ENOSYS)),
     ];
-    if sees_creation {
-        rules.push((&[MakeFolder, MakeFolderAt], refer_or(allow())));
+    if landlock >= abi::TRUNCATION && !confinement.can_refer {
+        rules.insert(0, (&[Truncate], allow()));
     }
-    if landlock < abi::TRUNCATION {
-        rules.push((&[Truncate], refer()));
+    if sees_reads {
+        rules.extend([
+            (&[Stat, Lstat, StatFileSystem, ReadLink, ReadLinkAt, Access, AccessAt][..], watch()),
+            (&[ReadAttributes, ChangeFolder][..], watch()),
+            (&[StatAt], if_any_bit(3, AT_EMPTY_PATH, allow(), watch())),
+            (&[Statx], if_any_bit(2, AT_EMPTY_PATH, allow(), watch())),
+            (&[Execute], if_is(3, &[FIRST_EXECUTION], allow(), watch())),
+        ]);
     }
     if on_pool || !network {
         let connected_only =
@@ -138,11 +156,8 @@ fn rules(
     }
     if on_pool {
         let own_or_referred = |process| if_is(process, &[0], allow(), refer());
-        // Later processors have only this call, which removing any tree uses too.
-        let unlink: &[Call] = if cfg!(target_arch = "x86_64") { &[Unlink] } else { &[UnlinkAt] };
         rules.extend([
-            (unlink, refer_or(allow())),
-            (&[Keys, LastingIpc], fail(ENOSYS)),
+            (&[Keys, PersistentIpc][..], fail(ENOSYS)),
             (&[Adjust], own_or_referred(0)),
             (&[SetPriority], if_is(0, &[0], own_or_referred(1), denied())),
             (&[SetIoPriority], if_is(0, &[1], own_or_referred(1), denied())),

@@ -1,67 +1,32 @@
-//! Answers the system calls that the filter refers to the supervisor: a job may change the
-//! attributes of files where it may write, and signal or adjust only its own processes.
+//! Answers the system calls that the filter refers to the supervisor, for one command.
 
-use std::ffi::OsStr;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
-use libc::AT_FDCWD;
-use rustix::event::{PollFd, PollFlags, poll};
-use rustix::fs::{self, AtFlags, CWD, Gid, Mode, OFlags, Timespec, Timestamps, Uid};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 
-use super::caller::{Answer, Caller};
+use super::attributes::Change;
+use super::caller::{self, Answer, Caller};
 use super::calls::Call;
 use super::confinement::{Confinement, abi};
-use super::shared_memory::{self, SharedMemory};
+use super::file_call::{Action, FileCall, Name, socket_name};
+use super::reads;
+use super::resolve::{is_within, pinned};
 use super::targets::{kill, within_job};
-use crate::folder;
+use super::writes::Writes;
 
-pub struct Guard {
+pub struct Guard<'a> {
     requests: OwnedFd,
-    /// Whether a process is left that could ask.
+    /// Whether a process is left that could make a call.
     is_needed: bool,
-    territory: Territory,
-    shared_memory: SharedMemory,
+    confinement: &'a Confinement,
+    writes: &'a mut Writes,
 }
 
-/// Where a job may write.
-struct Territory {
-    roots: Vec<PathBuf>,
-    on_pool: bool,
-    /// Whether a call that is being answered is safe from the caller's signal handlers.
-    holds_callers: bool,
-}
-
-/// A change to a file, with the index of the argument where its details begin.
-enum Change {
-    Mode(usize),
-    Owner(usize),
-    Size(usize),
-    /// With the nanoseconds in a unit of the fractions, if the times have any.
-    Times(usize, Option<i64>),
-}
-
-impl Guard {
-    pub fn new(
-        requests: OwnedFd,
-        handle: OwnedFd,
-        folder: &Path,
-        writable: &[PathBuf],
-        confinement: &Confinement,
-    ) -> Self {
-        let on_pool = confinement.is_for_pool();
-        let holds_callers = confinement.abi >= abi::HELD_CALLERS;
-        let mut roots = [writable, &[folder.into()]].concat();
-        let shared_memory = match !on_pool || roots.iter().any(|root| root == shared_memory::FOLDER)
-        {
-            true => SharedMemory::Real { exempt: roots.clone(), created: Default::default() },
-            false => SharedMemory::Private(handle),
-        };
-        roots.extend((!on_pool).then(|| shared_memory::FOLDER.into()));
-        let territory = Territory { roots, on_pool, holds_callers };
-        Self { requests, is_needed: true, territory, shared_memory }
+impl<'a> Guard<'a> {
+    pub fn new(requests: OwnedFd, confinement: &'a Confinement, writes: &'a mut Writes) -> Self {
+        caller::share_processor(requests.as_fd());
+        Self { requests, is_needed: true, confinement, writes }
     }
 
     /// Readable when a call waits for its answer.
@@ -69,9 +34,14 @@ impl Guard {
         self.is_needed.then(|| self.requests.as_fd())
     }
 
-    /// The room taken by what the job has created outside its folder, and will be removed.
-    pub fn stray_bytes(&self) -> u64 {
-        self.shared_memory.created().map(|path| folder::measure(path)).sum()
+    /// The room taken by what the job has written outside its folder, and will be thrown away.
+    pub fn discarded_bytes(&self) -> u64 {
+        self.writes.discarded_bytes()
+    }
+
+    /// Whether there is no point in letting the command go on, as its verdict will not be used.
+    pub fn has_given_up(&self) -> bool {
+        self.writes.findings.ends_attempt()
     }
 
     pub fn answer(&mut self) {
@@ -83,128 +53,78 @@ impl Guard {
         if state[0].revents().contains(PollFlags::IN)
             && let Ok(caller) = Caller::receive(self.requests.as_fd())
         {
-            let answer = decide(&caller, &self.territory, &mut self.shared_memory);
-            caller.answer(answer);
+            let answer = decide(&caller, self.confinement, self.writes);
+            // Otherwise the caller waits until it is killed, and never acts on a failure.
+            if !self.has_given_up() {
+                caller.answer(answer);
+            }
         }
     }
 }
 
-fn decide(caller: &Caller, own: &Territory, shared: &mut SharedMemory) -> Result<Answer, Errno> {
-    use Change::*;
-
-    let at = |base, path, flags: i32| {
-        // The calls that set times take a null path for the descriptor itself.
-        let is_null = caller.argument(path) == 0;
-        let path = if is_null { PathBuf::new() } else { caller.path(path)? };
-        if path.as_os_str().is_empty() && !is_null && flags & libc::AT_EMPTY_PATH == 0 {
-            return Err(Errno::NOENT);
-        }
-        let follows = flags & libc::AT_SYMLINK_NOFOLLOW == 0;
-        caller.locate(base, &path, if follows { OFlags::empty() } else { OFlags::NOFOLLOW })
-    };
-    let first = caller.int(0);
-    let by_path = || at(AT_FDCWD, 0, 0);
-    let by_descriptor = || caller.locate(first, Path::new(""), OFlags::empty());
-    let (file, change) = match caller.call().ok_or(Errno::NOSYS)? {
-        Call::Chmod => (by_path(), Mode(1)),
-        Call::Fchmod => (by_descriptor(), Mode(1)),
-        Call::ChmodAt => (at(first, 1, 0), Mode(2)),
-        Call::Chown => (by_path(), Owner(1)),
-        Call::Lchown => (at(AT_FDCWD, 0, libc::AT_SYMLINK_NOFOLLOW), Owner(1)),
-        Call::Fchown => (by_descriptor(), Owner(1)),
-        Call::ChownAt => (at(first, 1, caller.int(4)), Owner(2)),
-        Call::Truncate => (by_path(), Size(1)),
-        Call::Utime => (by_path(), Times(1, None)),
-        Call::Utimes => (by_path(), Times(1, Some(1000))),
-        Call::UtimesAt => (at(first, 1, 0), Times(2, Some(1000))),
-        Call::UtimensAt => (at(first, 1, caller.int(3)), Times(2, Some(1))),
-        Call::Connect => return own.connect(caller),
-        Call::Open => return shared.open(caller, 0),
-        Call::OpenAt => return shared.open(caller, 1),
-        Call::MakeFolder => return Ok(shared.make_folder(caller, 0)),
-        Call::MakeFolderAt => return Ok(shared.make_folder(caller, 1)),
-        Call::Link => return shared.link(caller, 0, 1),
-        Call::LinkAt => return shared.link(caller, 1, 3),
-        Call::Unlink => return shared.unlink(caller, 0),
-        Call::UnlinkAt => return shared.unlink(caller, 1),
-        Call::Kill => return kill(caller, own.holds_callers),
-        Call::SignalThread | Call::Adjust => return within_job(first),
+fn decide(
+    caller: &Caller,
+    confinement: &Confinement,
+    writes: &mut Writes,
+) -> Result<Answer, Errno> {
+    let call = caller.call().ok_or(Errno::NOSYS)?;
+    match call {
+        Call::Kill => return kill(caller, confinement.abi >= abi::SHIELDED_CALLERS),
+        Call::SignalThread | Call::Adjust => return within_job(caller.int(0)),
         Call::SetPriority | Call::SetIoPriority => return within_job(caller.int(1)),
-        _ => return Err(Errno::NOSYS),
+        Call::Connect => {
+            let socket = caller.locate(&socket_name(caller)?)?;
+            return is_writable(&socket, writes).then_some(Answer::Proceed).ok_or(Errno::ACCESS);
+        }
+        _ => {}
+    }
+    let on_pool = writes.reach.on_pool;
+    let file_call = match FileCall::decode(call, caller) {
+        Ok(file_call) => file_call,
+        // Landlock does not cover these, so a stranger's job must not get past unseen.
+        Err(error) if on_pool && Call::CHANGES.contains(&call) => return Err(error),
+        Err(_) => return Ok(Answer::Proceed),
     };
-    match file {
+    if let Some(answer) = writes.answer(caller, &file_call)? {
+        return Ok(answer);
+    }
+    match file_call.action {
+        Action::Change(change) => change_attributes(caller, &file_call.file, change, writes),
+        Action::Open(flags, _) if confinement.hides_processes() && !file_call.action.writes() => {
+            reads::open(caller, &file_call.file, flags, &writes.reach)
+        }
+        _ => Ok(Answer::Proceed),
+    }
+}
+
+fn is_writable(file: &OwnedFd, writes: &Writes) -> bool {
+    // A path can be too long to tell. The user's own command gets the benefit of the doubt.
+    let path = pinned(file).read_link();
+    path.map_or(!writes.reach.on_pool, |path| is_within(&path, &writes.writable))
+}
+
+/// A job may change a file's attributes where it may write.
+fn change_attributes(
+    caller: &Caller,
+    name: &Name,
+    change: Change,
+    writes: &Writes,
+) -> Result<Answer, Errno> {
+    let on_pool = writes.reach.on_pool;
+    let file = match caller.locate(name) {
         // The user's own command goes ahead where the system keeps the supervisor from looking.
-        Err(Errno::PERM) if !own.on_pool => Ok(Answer::Proceed),
-        file => own.change(caller, &file?, change),
+        Err(Errno::PERM) if !on_pool => return Ok(Answer::Proceed),
+        file => file?,
+    };
+    if !is_writable(&file, writes) {
+        // `touch /dev/null` is no reason to fail.
+        let is_null = pinned(&file).read_link().is_ok_and(|path| path == *"/dev/null");
+        let is_touch = matches!(change, Change::Times(..));
+        return if is_null && is_touch { Ok(Answer::Done(0)) } else { Err(Errno::PERM) };
     }
-}
-
-/// A path that leads to this very file, whatever is renamed meanwhile.
-fn pinned(file: &OwnedFd) -> String {
-    format!("/proc/self/fd/{}", file.as_raw_fd())
-}
-
-impl Territory {
-    fn holds(&self, file: &OwnedFd) -> bool {
-        // A path can be too long to tell. The user's own command gets the benefit of the doubt.
-        std::fs::read_link(pinned(file))
-            .map_or(!self.on_pool, |path| self.roots.iter().any(|root| path.starts_with(root)))
-    }
-
-    fn change(&self, caller: &Caller, file: &OwnedFd, change: Change) -> Result<Answer, Errno> {
-        let path = pinned(file);
-        if !self.holds(file) {
-            // `touch /dev/null` is no reason to fail.
-            let is_null = std::fs::read_link(path).is_ok_and(|path| path == *"/dev/null");
-            let is_touch = matches!(change, Change::Times(..));
-            return if is_null && is_touch { Ok(Answer::Done(0)) } else { Err(Errno::PERM) };
-        }
-        if !self.on_pool {
-            return Ok(Answer::Proceed);
-        }
+    match on_pool {
         // A stranger's job could swap the path after this check, so the supervisor acts for it.
-        let id = |index| Some(caller.int(index) as u32).filter(|&id| id != u32::MAX);
-        match change {
-            Change::Mode(at) => fs::chmod(path, Mode::from_raw_mode(caller.int(at) as u32)),
-            Change::Owner(at) => {
-                fs::chown(path, id(at).map(Uid::from_raw), id(at + 1).map(Gid::from_raw))
-            }
-            Change::Size(at) => {
-                let flags = OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC;
-                fs::ftruncate(fs::open(path, flags, Mode::empty())?, caller.argument(at))
-            }
-            Change::Times(at, unit) => {
-                fs::utimensat(CWD, path, &times(caller, at, unit)?, AtFlags::empty())
-            }
-        }
-        .map(|()| Answer::Done(0))
+        true => change.apply(caller, &file).map(|()| Answer::Done(0)),
+        false => Ok(Answer::Proceed),
     }
-
-    /// Lets the user's own job connect to a Unix socket where it may write.
-    fn connect(&self, caller: &Caller) -> Result<Answer, Errno> {
-        let length = (caller.int(2) as usize).min(size_of::<libc::sockaddr_un>());
-        let address = caller.bytes(1, length)?;
-        let path = address.get(2..).and_then(|path| path.split(|&byte| byte == 0).next());
-        let path = OsStr::from_bytes(path.filter(|path| !path.is_empty()).ok_or(Errno::ACCESS)?);
-        let socket = caller.locate(AT_FDCWD, path.as_ref(), OFlags::empty())?;
-        self.holds(&socket).then_some(Answer::Proceed).ok_or(Errno::ACCESS)
-    }
-}
-
-/// The two times that an argument points at. Those of a 32-bit program are taken to be now.
-fn times(caller: &Caller, index: usize, unit: Option<i64>) -> Result<Timestamps, Errno> {
-    if caller.argument(index) == 0 || caller.is_32_bit() {
-        let now = Timespec { tv_sec: 0, tv_nsec: fs::UTIME_NOW };
-        return Ok(Timestamps { last_access: now, last_modification: now });
-    }
-    let bytes = caller.bytes(index, 32)?;
-    let word = |index: usize| {
-        bytes.as_chunks().0.get(index).map(|&word| i64::from_ne_bytes(word)).ok_or(Errno::FAULT)
-    };
-    let time = |index: usize| match unit {
-        Some(unit) => Ok::<_, Errno>((word(2 * index)?, word(2 * index + 1)?.saturating_mul(unit))),
-        None => Ok((word(index)?, 0)),
-    };
-    let time = |index| time(index).map(|(tv_sec, nanos)| Timespec { tv_sec, tv_nsec: nanos as _ });
-    Ok(Timestamps { last_access: time(0)?, last_modification: time(1)? })
 }

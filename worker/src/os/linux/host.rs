@@ -1,5 +1,5 @@
-//! Makes a process a supervisor, and starts commands from it. What every job needs is set once
-//! here and inherited.
+//! Sets a process up as a supervisor, and starts commands from it. Settings that every job needs
+//! are made once here, and the commands inherit them.
 
 use std::cell::Cell;
 use std::ffi::{CString, c_char, c_int, c_void};
@@ -14,20 +14,30 @@ use panga_proto::Refusal;
 use rustix::io::Errno;
 use rustix::process::{self, Pid, Signal, WaitOptions};
 
-use super::confinement::{Cage, Confinement};
+use super::confinement::{Confinement, JobSandbox};
+use super::filter::FIRST_EXECUTION;
 use super::guard::Guard;
-use super::shared_memory::SharedUse;
+use super::mounts::Namespace;
+use super::privileges::Privileges;
+use super::writes::{Reach, Writes};
 use super::{checked, tag};
 use crate::link::{Greeting, Setup, Start};
-use crate::refusal;
+use crate::supervisor::denials::Discard;
 use crate::supervisor::program::Program;
+use crate::{Site, refusal};
 
 pub struct Host {
-    confinement: Option<Confinement>,
+    confined: Option<Confined>,
     signals: OwnedFd,
     told_to_end: Cell<bool>,
     null: File,
-    shared_use: SharedUse,
+}
+
+/// What the supervisor needs if its jobs are confined.
+struct Confined {
+    confinement: Confinement,
+    privileges: Privileges,
+    namespace: Namespace,
 }
 
 impl Host {
@@ -39,20 +49,41 @@ impl Host {
         tag::take(tag);
         // When the machine runs out of memory, the kernel should pick a job and spare Panga.
         let _ = std::fs::write("/proc/self/oom_score_adj", "1000");
-        if let Some(confinement) = &confinement {
-            confinement.drop_privileges()?;
-        }
+        let confined = confinement.map(|confinement| {
+            let privileges = Privileges::lower(confinement.is_for_pool())?;
+            io::Result::Ok(Confined {
+                confinement,
+                privileges,
+                namespace: Namespace::new(privileges),
+            })
+        });
         let null = File::open("/dev/null")?;
-        Ok(Self {
-            confinement,
-            signals,
-            told_to_end: Cell::new(false),
-            null,
-            shared_use: SharedUse::default(),
-        })
+        Ok(Self { confined: confined.transpose()?, signals, told_to_end: Cell::new(false), null })
     }
 
-    /// Readable when a child has ended, or someone wants the supervisor to.
+    /// Prepares the places outside its folder, which exists, where a job's writes are thrown away.
+    pub fn writes(&self, setup: &Setup, start: &Start, discard: &Discard) -> io::Result<Writes> {
+        let writable = setup.writable.iter().chain([&start.folder]).cloned().collect();
+        let mut reach = Reach { on_pool: false, writable, readable: Vec::new() };
+        let Some(Confined { confinement, namespace, .. }) = &self.confined else {
+            return Writes::new(reach, &start.folder, discard, None);
+        };
+        if let Site::Pool { readable, writable, .. } = &confinement.site {
+            let paths = [readable, writable, &start.shipped].into_iter().flatten();
+            reach.readable.extend(paths.flat_map(|path| path.canonicalize()));
+            reach.on_pool = true;
+        }
+        let mut discard = discard.clone();
+        if !confinement.sees_paths() {
+            // There will be no telling when a job needs it.
+            discard.temporary.extend(std::fs::canonicalize("/dev/shm"));
+        }
+        // An overlay would cut a job off from the sockets of servers, which are often in `/tmp`.
+        let needs_sockets = setup.evaluator.network && !reach.on_pool && confinement.sees_paths();
+        Writes::new(reach, &start.folder, &discard, Some(namespace).filter(|_| !needs_sockets))
+    }
+
+    /// Readable when a child has ended, or the supervisor is told to end.
     pub fn signals(&self) -> Option<BorrowedFd<'_>> {
         Some(self.signals.as_fd())
     }
@@ -70,16 +101,19 @@ impl Host {
     }
 
     /// Starts the command in its folder and its own process group, confined if jobs are.
-    pub fn spawn(
-        &self,
+    pub fn spawn<'a>(
+        &'a self,
         program: &Program,
         streams: [OwnedFd; 3],
         setup: &Setup,
         start: &Start,
-    ) -> Result<(Pid, Option<Guard>), Refusal> {
+        writes: &'a mut Writes,
+    ) -> Result<(Pid, Option<Guard<'a>>), Refusal> {
         let cannot_confine = |error| refusal!("cannot set up the sandbox: {error}");
-        let cage = self.confinement.as_ref().map(|it| it.cage(setup, start, &self.shared_use));
-        let cage = cage.transpose().map_err(cannot_confine)?;
+        let sandbox = self.confined.as_ref().map(|Confined { confinement, privileges, .. }| {
+            confinement.for_job(setup.evaluator.network, writes).map(|it| (it, *privileges))
+        });
+        let sandbox = sandbox.transpose().map_err(cannot_confine)?;
         let folder = File::open(&start.folder).map_err(cannot_confine)?;
         let mut launch = Launch {
             program,
@@ -87,7 +121,7 @@ impl Host {
             environment: pointers(&program.environment),
             folder: folder.as_fd(),
             streams: &streams,
-            cage: cage.as_ref(),
+            sandbox: sandbox.as_ref(),
             requests: None,
             is_confined: false,
             failure: None,
@@ -103,15 +137,12 @@ impl Host {
         // The child put its streams into the table that it shared with this process.
         let _ = redirect([self.null.as_fd(); 3]);
 
-        let on_pool = self.confinement.as_ref().is_some_and(Confinement::is_for_pool);
-        let main = started.map_err(|error| match cage.is_some() && !launch.is_confined {
+        let main = started.map_err(|error| match sandbox.is_some() && !launch.is_confined {
             true if error != Errno::AGAIN => cannot_confine(error.into()),
-            _ => program.explain(&error.into(), on_pool),
+            _ => program.explain(&error.into(), writes.reach.on_pool),
         })?;
-        let guard =
-            launch.requests.zip(self.confinement.as_ref()).map(|(requests, confinement)| {
-                Guard::new(requests, folder.into(), &start.folder, &setup.writable, confinement)
-            });
+        let guard = (launch.requests.zip(self.confined.as_ref()))
+            .map(|(requests, confined)| Guard::new(requests, &confined.confinement, writes));
         Ok((main, guard))
     }
 }
@@ -163,7 +194,7 @@ struct Launch<'a> {
     environment: Vec<*const c_char>,
     folder: BorrowedFd<'a>,
     streams: &'a [OwnedFd; 3],
-    cage: Option<&'a Cage>,
+    sandbox: Option<&'a (JobSandbox, Privileges)>,
     requests: Option<OwnedFd>,
     is_confined: bool,
     failure: Option<Errno>,
@@ -197,16 +228,17 @@ impl Launch<'_> {
         process::set_parent_process_death_signal(Some(Signal::KILL))?;
         process::fchdir(self.folder)?;
         redirect(self.streams.each_ref().map(AsFd::as_fd))?;
-        if let Some(cage) = self.cage {
-            self.requests = cage.enter()?;
+        if let Some((sandbox, privileges)) = self.sandbox {
+            privileges.drop_reserve()?;
+            self.requests = sandbox.enter()?;
             self.is_confined = true;
         }
         set_signal_mask(0)?;
         let path = self.program.path.as_ptr();
+        let (arguments, environment) = (self.arguments.as_ptr(), self.environment.as_ptr());
         // SAFETY: both lists end with a null pointer, and their strings outlive the call.
-        checked(
-            unsafe { libc::execve(path, self.arguments.as_ptr(), self.environment.as_ptr()) }
-                .into(),
-        )
+        checked(unsafe {
+            libc::syscall(libc::SYS_execve, path, arguments, environment, FIRST_EXECUTION)
+        })
     }
 }

@@ -1,36 +1,52 @@
 //! Linux: a subreaper for a supervisor, and Landlock with seccomp for a sandbox.
 
+mod attributes;
 mod caller;
 mod calls;
 mod confinement;
+mod emulation;
+mod file_call;
 mod filter;
 mod guard;
 mod hiding;
 mod host;
-mod paths;
-mod shared_memory;
+mod mounts;
+mod privileges;
+mod reads;
+mod resolve;
+mod ruleset;
+mod shadow;
+mod system_paths;
 mod tag;
 mod targets;
+mod writes;
 
 use std::ffi::{c_int, c_long};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use rustix::fs::{StatVfsMountFlags, statvfs};
 use rustix::io::Errno;
 
-pub use self::confinement::{Confinement, system_paths};
+pub use self::confinement::Confinement;
 pub use self::guard::Guard;
 pub use self::hiding::hide_process;
 pub use self::host::Host;
+pub use self::system_paths::system_paths;
 pub use self::tag::kill_tagged;
+pub use self::writes::Writes;
 
-/// Whatever happens to a job wakes its supervisor, which so has no need to look in between.
+/// Every event of a job wakes its supervisor, so the supervisor never has to poll.
 pub const LONGEST_WAIT: Duration = Duration::MAX;
 
-/// This very program, even if its file has been replaced since it started.
+/// The running program, even if its file has been replaced since it started.
 pub fn own_program() -> io::Result<PathBuf> {
     Ok("/proc/self/exe".into())
+}
+
+pub fn forbids_execution(path: &Path) -> bool {
+    statvfs(path).is_ok_and(|disk| disk.f_flag.contains(StatVfsMountFlags::NOEXEC))
 }
 
 /// The result of a system call made through the C library.

@@ -18,18 +18,27 @@ use super::output::Capture;
 use super::processes::Snapshot;
 use super::program::Program;
 use crate::link::{self, Order, Setup, Start};
-use crate::os::{self, Guard, Host, Reaped};
+use crate::os::{self, Guard, Host, Reaped, Writes};
 use crate::refusal;
 
 /// How long a process may take to die. One that hangs in the kernel costs the slot its supervisor.
 const PATIENCE: Duration = Duration::from_secs(60);
+
+/// What all commands of a job have in common.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub host: &'a Host,
+    pub setup: &'a Setup,
+    pub start: &'a Start,
+    pub candidate_bytes: u64,
+}
 
 pub struct Running<'a> {
     host: &'a Host,
     start: &'a Start,
     conditions: &'a mut Conditions,
     main: Pid,
-    guard: Option<Guard>,
+    guard: Option<Guard<'a>>,
     captures: [Capture; 2],
     meter: Meter<'a>,
     reaped: Reaped,
@@ -50,13 +59,11 @@ enum Stop {
 
 impl<'a> Running<'a> {
     pub fn launch(
-        host: &'a Host,
-        setup: &Setup,
-        start: &'a Start,
+        Context { host, setup, start, candidate_bytes }: Context<'a>,
         command: &[OsString],
         conditions: &'a mut Conditions,
         stdin: File,
-        candidate_bytes: u64,
+        writes: &'a mut Writes,
     ) -> Result<Self, Refusal> {
         let program = Program::find(command, setup, &start.folder)?;
         conditions.restart();
@@ -67,13 +74,13 @@ impl<'a> Running<'a> {
 
         let meter = Meter::start(&start.limits, &start.folder, candidate_bytes);
         let streams = [stdin.into(), stdout_end.into(), stderr_end.into()];
-        let (main, guard) = host.spawn(&program, streams, setup, start)?;
+        let (main, guard) = host.spawn(&program, streams, setup, start, writes)?;
         let (captures, reaped) = ([stdout, stderr], Reaped::default());
         Ok(Self { host, start, conditions, main, guard, captures, meter, reaped })
     }
 
     /// There is no result if the job is cancelled.
-    pub fn see_through(mut self, socket: &UnixStream) -> io::Result<Option<Finished>> {
+    pub fn wait(mut self, socket: &UnixStream) -> io::Result<Option<Finished>> {
         let stop = self.watch(socket);
         let usage = self.meter.stop(self.main.as_raw_pid());
         kill_all(self.host, self.main, &mut self.reaped)?;
@@ -125,6 +132,9 @@ impl<'a> Running<'a> {
             }
             if let Some(guard) = self.guard.as_mut().filter(|_| request) {
                 guard.answer();
+                if guard.has_given_up() {
+                    return Ok(Stop::Cancelled);
+                }
             }
             if (signal || self.host.signals().is_none())
                 && (self.host.was_told_to_end() || self.reaped.reap_until(self.main))

@@ -12,7 +12,7 @@ use panga_worker::{Outcome, Policy, Sandbox, Site, Slots};
 /// Far longer than anything here should take.
 pub const PATIENCE: Duration = Duration::from_secs(120);
 
-pub struct Rig {
+pub struct Fixture {
     pub slots: Slots,
     outcomes: mpsc::Receiver<(u64, Outcome)>,
     pub shipped: Vec<PathBuf>,
@@ -22,7 +22,7 @@ pub fn pool() -> Site {
     Site::Pool { readable: vec![], writable: vec![], network: false }
 }
 
-impl Rig {
+impl Fixture {
     pub fn local() -> Self {
         Self::at(Site::Local)
     }
@@ -144,6 +144,11 @@ impl Change for Job {
     fn writing(self, folder: &Path) -> Self {
         self.knowing(folder).with(|evaluator| evaluator.writable.push(folder.into()))
     }
+}
+
+/// A folder like the user's own. The sandbox treats those in `/tmp` differently.
+pub fn project_folder() -> tempfile::TempDir {
+    tempfile::tempdir_in("/var/tmp").unwrap()
 }
 
 pub fn write_program(path: &Path, contents: &str) {
