@@ -58,7 +58,7 @@ impl Environment for KeepingFailures {
         self.environment.window()
     }
 
-    fn caps(&self) -> Caps {
+    fn caps(&self) -> Vec<Caps> {
         self.environment.caps()
     }
 

@@ -57,6 +57,7 @@ pub use library::{
 pub use library::{MOST_BYTES, convention, read_file, shipments};
 #[doc(hidden)]
 pub use local::{LocalEnvironment, machine_memory};
+pub use panga_broker::Tls;
 pub use panga_coordinator::{
     Commit, GeneratorTally, SearchError, Shortfall, StrategyKind as Strategy, Tally,
 };
@@ -65,7 +66,6 @@ pub use panga_formats::{
     About, AnyGenerator, Bytes, Edits, Format, Generator, Key, Measure, ReadError, Stage, State,
     Successor,
 };
-pub use panga_proto::broker::Tls;
 pub use panga_proto::{Condition, Number, Operand, Relation, Source, Stream, Verdict};
 
 #[cfg(doctest)]

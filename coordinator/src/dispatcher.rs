@@ -34,6 +34,9 @@ pub trait Observer {
     /// Told several times a second how many jobs are under way, and how many may be.
     fn working(&mut self, _busy: usize, _slots: usize) {}
 
+    /// So many bytes of a file that workers need have been uploaded. The last call has `total`.
+    fn uploading(&mut self, _sent: u64, _total: u64) {}
+
     /// The environment has something to tell the user.
     fn notice(&mut self, _text: &str) {}
 
@@ -128,18 +131,25 @@ impl<'a> Dispatcher<'a> {
         job: impl Fn(Caps) -> Job,
     ) -> Result<(Evaluation, Limits), SearchError> {
         loop {
-            let attempt = job(self.caps());
+            let attempt = job(self.caps_for(|caps| job(caps).limits));
             let limits = attempt.limits;
             match self.evaluate(attempt) {
-                Err(SearchError::Refused(_)) if job(self.caps()).limits != limits => {}
+                Err(SearchError::Refused(_))
+                    if job(self.caps_for(|caps| job(caps).limits)).limits != limits => {}
                 ended => return Ok((ended?, limits)),
             }
         }
     }
 
-    /// The highest limits that a job may have now.
-    pub fn caps(&self) -> Caps {
-        self.environment.caps()
+    /// The most generous caps in the environment that admit the `limits` made for them. The user's
+    /// own limits are not lowered, and may fit only some workers or none.
+    pub fn caps_for(&self, limits: impl Fn(Caps) -> Limits) -> Caps {
+        let all = self.environment.caps();
+        all.iter()
+            .find(|caps| caps.admits(&limits(**caps)))
+            .or(all.first())
+            .copied()
+            .unwrap_or_default()
     }
 
     pub(crate) fn window(&self) -> usize {
@@ -179,6 +189,10 @@ impl<'a> Dispatcher<'a> {
         }
         let (sequence, answer) = match self.environment.next_event(patience) {
             None | Some(Event::WindowChanged) => return Ok(None),
+            Some(Event::Uploading { sent, total }) => {
+                self.observer.uploading(sent, total);
+                return Ok(None);
+            }
             Some(Event::Notice(text)) => {
                 self.observer.notice(&text);
                 return Ok(None);

@@ -16,9 +16,10 @@ pub trait Environment {
     /// How many jobs may be under way now, cancelled ones that have not yet ended included.
     fn window(&self) -> usize;
 
-    /// The highest limits that a job may have here. They change as a pool's workers do.
-    fn caps(&self) -> Caps {
-        Caps::default()
+    /// The caps of each kind of worker, the most generous first. A job has to keep within one of
+    /// them, if there are any. They change as a pool's workers do.
+    fn caps(&self) -> Vec<Caps> {
+        Vec::new()
     }
 
     /// Starts a job. The job's files are not held in memory any longer than it takes to pass
@@ -77,6 +78,9 @@ pub enum Event {
     WorkerLeft(Sequence),
     /// [`Environment::window`] has changed.
     WindowChanged,
+    /// So many bytes of a file that workers need have reached the broker. The last is `total`.
+    #[allow(missing_docs)]
+    Uploading { sent: u64, total: u64 },
     /// Something that the user should know, such as what the run is waiting for.
     Notice(String),
 }
@@ -89,7 +93,7 @@ impl Event {
             | Self::Cancelled(job)
             | Self::GaveUp(job, _)
             | Self::WorkerLeft(job) => Some(*job),
-            Self::WindowChanged | Self::Notice(_) => None,
+            Self::WindowChanged | Self::Uploading { .. } | Self::Notice(_) => None,
         }
     }
 }

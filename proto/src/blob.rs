@@ -1,12 +1,12 @@
-//! Bytes that are known by their hash, and that workers fetch from a run in chunks.
+//! Bytes that are known by their hash, and that travel in chunks.
 
 use std::fmt;
 use std::io::{self, Read};
 
 use serde::{Deserialize, Serialize};
 
-/// The size of every chunk of a blob but the last. Jobs never wait long behind one.
-pub const CHUNK_BYTES: u64 = 512 << 10;
+/// The size of every chunk of a blob but the last. One takes 2 s at 500 kbit/s.
+pub const CHUNK_BYTES: u64 = 128 << 10;
 
 /// The BLAKE3 hash of a blob.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -18,7 +18,7 @@ impl fmt::Display for BlobId {
     }
 }
 
-/// What a worker needs to know to fetch a blob and check it.
+/// What a reader needs to know to download a blob and check it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Blob {

@@ -5,11 +5,14 @@ use bincode::config;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::message::{Letter, Message, Ticket};
+use crate::message::{Attempt, Envelope, Message};
 use crate::names::PeerId;
 
 /// RabbitMQ 4 refuses anything larger.
 pub const MAX_MESSAGE_BYTES: usize = 16 << 20;
+
+/// The largest value that [`decode_blob`] reads.
+pub const MAX_BLOB_BYTES: usize = u32::MAX as usize;
 
 /// Goes up with every change to the encoding or the meaning of a [`Message`].
 pub const PROTOCOL_VERSION: u32 = 3;
@@ -21,13 +24,14 @@ const MAGIC: [u8; 5] = *b"panga";
 #[error("malformed message: {0}")]
 pub struct CodecError(String);
 
-/// Enough for a worker to refuse a job of any version, and for its run to understand that.
+/// A run can tell from it that a worker speaks another version: a worker answers a message that it
+/// cannot read with one that has a subject.
 #[derive(Serialize, Deserialize)]
 struct Header {
     magic: [u8; 5],
     version: u32,
     sender: PeerId,
-    subject: Option<Ticket>,
+    subject: Option<Attempt>,
 }
 
 /// The bytes that [`decode`] turns back into `value`.
@@ -39,6 +43,13 @@ pub fn encode(value: &impl Serialize) -> Result<Vec<u8>, CodecError> {
 /// The value in `bytes`. A length in them cannot claim more than [`MAX_MESSAGE_BYTES`].
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, CodecError> {
     decode_start(bytes).map(|(value, _)| value)
+}
+
+/// The value in a downloaded blob, which may be larger than a message.
+pub fn decode_blob<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, CodecError> {
+    bincode::serde::decode_from_slice(bytes, config::standard().with_limit::<MAX_BLOB_BYTES>())
+        .map(|(value, _)| value)
+        .map_err(|error| CodecError(error.to_string()))
 }
 
 fn decode_start<T: DeserializeOwned>(bytes: &[u8]) -> Result<(T, &[u8]), CodecError> {
@@ -57,15 +68,15 @@ pub fn seal(sender: PeerId, message: &Message) -> Result<Vec<u8>, CodecError> {
 }
 
 /// What came from the broker.
-pub fn open(bytes: &[u8]) -> Result<Letter, CodecError> {
+pub fn open(bytes: &[u8]) -> Result<Envelope, CodecError> {
     check_size(bytes)?;
     let (Header { magic, version, sender, subject }, body) = decode_start(bytes)?;
     if magic != MAGIC {
         Err(CodecError("it is not from Panga".into()))
     } else if version == PROTOCOL_VERSION {
-        Ok(Letter::Read { sender, message: decode(body)? })
+        Ok(Envelope::Message { sender, message: decode(body)? })
     } else {
-        Ok(Letter::OtherVersion { sender, version, subject })
+        Ok(Envelope::OtherVersion { sender, version, subject })
     }
 }
 

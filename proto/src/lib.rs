@@ -1,19 +1,16 @@
-//! All that the coordinator and the workers share.
+//! The jobs, evaluations and messages that the coordinator and the workers share.
 #![warn(missing_docs)]
 
 mod behaviour;
 pub mod blob;
-pub mod broker;
 mod caps;
 pub mod codec;
 pub mod delta;
 mod evaluation;
 mod job;
-pub mod link;
 pub mod machetli;
 pub mod message;
 pub mod names;
-pub mod post;
 pub mod raw_path;
 pub mod timing;
 

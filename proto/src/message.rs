@@ -1,5 +1,6 @@
 //! What runs and workers say to each other. Any message may be lost, late or repeated.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -15,64 +16,81 @@ use crate::{Caps, Evaluation, Evaluator, Limits, Refusal, Sequence};
 pub const SHIPMENT_ROOT: u8 = 0;
 
 /// The most slots that one worker may have.
-pub const MOST_SLOTS: u32 = 4096;
+pub const MAX_SLOTS: u32 = 4096;
 
 /// A message as it arrived.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
-pub enum Letter {
+pub enum Envelope {
     /// One of this version of the protocol.
-    Read { sender: PeerId, message: Message },
+    Message { sender: PeerId, message: Message },
     /// One of which only the header can be read. `subject` is the job that it is about.
-    OtherVersion { sender: PeerId, version: u32, subject: Option<Ticket> },
+    OtherVersion { sender: PeerId, version: u32, subject: Option<Attempt> },
 }
 
-/// One sending of a job. A job that is sent again gets the next issue.
+/// One sending of a job. A job that is sent again gets the next number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[allow(missing_docs)]
-pub struct Ticket {
+pub struct Attempt {
     pub sequence: Sequence,
-    pub issue: u32,
+    pub number: u32,
 }
 
 /// Everything that goes through a pool.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Message {
-    /// From a run: evaluate this.
-    Job(Ticket, Arc<Order>),
-    /// From a worker: it has taken these jobs, or still has them.
-    Holding(Vec<Ticket>),
-    /// From a worker: it is done with a job. If `repeats`, it says so until told to forget it.
-    Finished { ticket: Ticket, report: Report, repeats: bool },
-    /// From a run: stop these jobs, do not start them, or stop reporting them.
-    Forget(Vec<Ticket>),
-    /// From a worker: send the chunk of a blob that starts here.
-    Fetch { blob: BlobId, offset: u64 },
-    /// From a run: that chunk, or `None` if no job needs the blob any more.
-    Chunk { blob: BlobId, offset: u64, bytes: Option<Bytes> },
+    /// From a run: evaluate this. Without a free slot, the worker returns it unless it `may_wait`.
+    Job { attempt: Attempt, job: Arc<PackedJob>, may_wait: bool },
+    /// From a worker: it has taken these jobs, or still has them. This renews their leases.
+    Running(Vec<Attempt>),
+    /// From a worker: it is done with a job. If it `repeats` this, it does so until cancelled.
+    Finished { attempt: Attempt, report: Report, repeats: bool },
+    /// From a run: stop these jobs, or stop repeating their reports.
+    Cancel(Vec<Attempt>),
+    /// A step in moving a blob.
+    Transfer(Transfer),
     /// A worker announces itself.
     Worker(WorkerPresence),
     /// A run announces itself.
     Run(RunPresence),
     /// Asks for an announcement now.
-    RollCall,
+    Discover,
     /// The sender leaves for good.
-    Farewell,
+    Goodbye,
+    /// From a run, to the queue that autoscalers watch: one of its jobs waits for a slot.
+    Backlog,
+    /// From a worker: it cannot read the recipient's version of the protocol.
+    WrongVersion,
 }
 
 impl Message {
-    pub(crate) fn subject(&self) -> Option<Ticket> {
+    pub(crate) fn subject(&self) -> Option<Attempt> {
         match self {
-            Self::Job(ticket, _) | Self::Finished { ticket, .. } => Some(*ticket),
+            Self::Job { attempt, .. } | Self::Finished { attempt, .. } => Some(*attempt),
+            Self::Backlog | Self::WrongVersion => {
+                Some(Attempt { sequence: Sequence(0), number: 0 })
+            }
             _ => None,
         }
     }
 }
 
+/// What the owner of a blob and its readers say to each other.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum Transfer {
+    /// To the owner: send the chunk that starts here.
+    Fetch { blob: BlobId, offset: u64 },
+    /// To a reader: that chunk, or `None` if the blob is no longer on offer.
+    Chunk { blob: BlobId, offset: u64, bytes: Option<Bytes> },
+    /// To the owner: put the blob on the broker. `is_stalled` if none of it has come for long.
+    Upload { blob: BlobId, is_stalled: bool },
+}
+
 /// A [`Job`](crate::Job) as it travels.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Order {
+pub struct PackedJob {
     /// The evaluator, with [`SHIPMENT_ROOT`] before every path that points into a shipment.
     pub evaluator: Arc<Evaluator>,
     /// Tar archives, to be unpacked into one folder.
@@ -108,13 +126,13 @@ pub enum Payload {
 pub enum Report {
     /// It ran.
     Evaluated(Box<Evaluation>),
+    /// It ran, and the encoded evaluation is too large for a message. The worker offers it as this
+    /// blob, and repeats the report until it is cancelled.
+    Stored(Blob),
     /// This worker cannot run it.
     Refused(Refusal),
     /// It was stopped or never started, through no fault of its own.
     Returned,
-    /// The broker had given it to another worker, which went away. It was not run again, since it
-    /// may be what killed that worker.
-    Orphaned,
 }
 
 /// What a worker says of itself.
@@ -124,12 +142,39 @@ pub struct WorkerPresence {
     pub name: String,
     /// How many jobs it runs at once.
     pub slots: u32,
-    /// How many it has now.
-    pub busy: u32,
     /// Whether it takes no more jobs, and leaves when these are done.
     pub draining: bool,
     /// The highest limits that it accepts.
     pub caps: Caps,
+    /// What it has of each run that it knows.
+    pub runs: BTreeMap<PeerId, RunOnWorker>,
+}
+
+impl WorkerPresence {
+    /// How many of its slots are in use.
+    pub fn busy(&self) -> u32 {
+        self.runs.values().fold(0, |sum, run| run.jobs.saturating_add(sum)).min(self.slots)
+    }
+}
+
+/// What one worker has of one run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RunOnWorker {
+    /// How many jobs.
+    pub jobs: u32,
+    /// The version of the latest [`Manifest`] whose files it has downloaded.
+    pub files: u32,
+}
+
+/// The large files that a worker downloads before it is given any of a run's jobs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Manifest {
+    /// Goes up with each change. Version 0 has no files.
+    pub version: u32,
+    /// As in [`PackedJob::shipments`].
+    pub shipments: Vec<Blob>,
+    /// What candidates are sent as differences from.
+    pub bases: Vec<Blob>,
 }
 
 /// What a run says of itself.
@@ -137,12 +182,25 @@ pub struct WorkerPresence {
 pub struct RunPresence {
     /// Its host and process, for people.
     pub name: String,
-    /// How many slots it could use.
-    pub demand: u32,
+    /// What the runs divide the slots by.
+    pub demand: Demand,
     /// How many of its jobs are on workers.
     pub running: u32,
     /// How many are waiting for one.
     pub waiting: u32,
     /// How many have been evaluated.
     pub evaluated: u64,
+    /// What its jobs need.
+    pub manifest: Manifest,
+}
+
+/// What a run asks of the pool.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Demand {
+    /// How many slots it could use.
+    pub slots: u32,
+    /// Whether it lately had less than its share while jobs waited. Other runs then make room.
+    pub is_starved: bool,
+    /// How many slot-milliseconds it has had beyond its share, or below it.
+    pub lead: i64,
 }

@@ -4,8 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use panga_proto::broker::{Broker, Tls};
-use panga_proto::names::PoolName;
+use panga_broker::{Broker, PoolName, Tls};
 
 /// It has no `Debug`, and the URL no parser, since either could show the password.
 #[derive(clap::Args)]

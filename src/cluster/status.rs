@@ -1,7 +1,7 @@
 //! `panga status`: a pool's workers and runs, for people or as JSON.
 
 use anyhow::Result;
-use panga_coordinator::pool::Census;
+use panga_coordinator::pool::PoolStatus;
 use panga_formats::counted;
 use serde_json::{Value, json};
 
@@ -22,18 +22,18 @@ pub struct StatusCommand {
 impl StatusCommand {
     pub fn run(self) -> Result<()> {
         let broker = self.broker.read()?;
-        let census = Census::take(broker.clone())?;
-        let slots: u64 = census.workers.values().map(|worker| u64::from(worker.slots)).sum();
-        let busy: u64 = census.workers.values().map(|worker| u64::from(worker.busy)).sum();
+        let pool = PoolStatus::query(broker.clone())?;
+        let slots: u64 = pool.workers.values().map(|worker| u64::from(worker.slots)).sum();
+        let busy: u64 = pool.workers.values().map(|worker| u64::from(worker.busy())).sum();
         if self.json {
             let status = json!({
                 "format_version": FORMAT_VERSION,
                 "pool": broker.pool.to_string(),
                 "slots": slots,
                 "slots_in_use": busy,
-                "queue_depth": census.queue_depth,
-                "workers": workers(&census),
-                "runs": runs(&census),
+                "queue_depth": pool.queue_depth,
+                "workers": workers(&pool),
+                "runs": runs(&pool),
             });
             say!("{status:#}");
             return Ok(());
@@ -41,21 +41,21 @@ impl StatusCommand {
         say!(
             "Pool {} at {broker}: {}, {busy} of {} in use, {} in the queue, {}.",
             broker.pool,
-            counted(census.workers.len(), "worker"),
+            counted(pool.workers.len(), "worker"),
             counted(slots as usize, "slot"),
-            counted(census.queue_depth as usize, "job"),
-            counted(census.runs.len(), "run"),
+            counted(pool.queue_depth as usize, "job"),
+            counted(pool.runs.len(), "run"),
         );
         table(
             ["WORKER", "SLOTS", "IN USE", "DRAINING"],
-            census.workers.values().map(|it| {
+            pool.workers.values().map(|it| {
                 let draining = if it.draining { "yes" } else { "no" };
-                [it.name.clone(), it.slots.to_string(), it.busy.to_string(), draining.into()]
+                [it.name.clone(), it.slots.to_string(), it.busy().to_string(), draining.into()]
             }),
         );
         table(
             ["RUN", "RUNNING", "WAITING", "EVALUATED"],
-            census.runs.values().map(|it| {
+            pool.runs.values().map(|it| {
                 let (running, waiting) = (it.running.to_string(), it.waiting.to_string());
                 [it.name.clone(), running, waiting, it.evaluated.to_string()]
             }),
@@ -64,13 +64,13 @@ impl StatusCommand {
     }
 }
 
-fn workers(census: &Census) -> Value {
-    let workers = census.workers.iter().map(|(id, worker)| {
+fn workers(pool: &PoolStatus) -> Value {
+    let workers = pool.workers.iter().map(|(id, worker)| {
         json!({
             "id": id.to_string(),
             "name": worker.name,
             "slots": worker.slots,
-            "slots_in_use": worker.busy,
+            "slots_in_use": worker.busy(),
             "draining": worker.draining,
             "max_seconds": worker.caps.time.map(|time| time.as_secs_f64()),
             "max_memory": worker.caps.memory,
@@ -81,8 +81,8 @@ fn workers(census: &Census) -> Value {
     workers.collect()
 }
 
-fn runs(census: &Census) -> Value {
-    let runs = census.runs.iter().map(|(id, run)| {
+fn runs(pool: &PoolStatus) -> Value {
+    let runs = pool.runs.iter().map(|(id, run)| {
         json!({
             "id": id.to_string(),
             "name": run.name,

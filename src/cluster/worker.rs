@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 use panga_proto::Caps;
-use panga_proto::message::MOST_SLOTS;
+use panga_proto::message::MAX_SLOTS;
 use panga_worker::pool::{self, Settings};
 use panga_worker::{Policy, Site};
 use tracing::Level;
@@ -21,7 +21,7 @@ use crate::evaluator_options::{SandboxChoice, duration, size};
 #[derive(clap::Args)]
 pub struct WorkerCommand {
     /// How many evaluations to run at once [default: one a core]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MOST_SLOTS.into()))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_SLOTS.into()))]
     slots: Option<u32>,
 
     /// Exit after this long without a job, such as 10m

@@ -3,9 +3,9 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use panga_broker::{Broker, Tls};
 use panga_coordinator::pool::{self, Shipments};
 use panga_proto::Evaluator;
-use panga_proto::broker::{Broker, Tls};
 use panga_worker::Sandbox;
 
 use super::Error;

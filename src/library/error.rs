@@ -4,11 +4,11 @@ use std::io;
 use std::path::PathBuf;
 
 use bytes::Bytes;
+use panga_broker::BrokerError;
 use panga_coordinator::SearchError;
 use panga_coordinator::pool::{PoolError, ShipError};
 use panga_formats::ReadError;
 use panga_proto::Verdict;
-use panga_proto::broker::BrokerError;
 use panga_worker::StartError;
 
 /// Why [`search`](crate::search) or [`read`](crate::read) gives no state.

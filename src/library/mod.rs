@@ -107,7 +107,7 @@ fn climb<S: State>(
         if is_open {
             evaluator.steps[0].behaviour = Behaviour::MachetliCodes;
         }
-        limits.for_candidates(first_limits(dispatcher.caps()), None)
+        limits.for_candidates(first_limits(dispatcher.caps_for(first_limits)), None)
     };
 
     let mut search = Search::new(initial, generators, Arc::new(evaluator), limits, search);

@@ -50,7 +50,7 @@ impl<S: Format> Run<'_, '_, S> {
     fn begin(&mut self, original: &S) -> Result<()> {
         let first_limits = |caps| self.options.evaluator.first_limits(caps);
         let (first, limits) = if self.options.no_initial_check {
-            (None, first_limits(self.dispatcher.caps()))
+            (None, first_limits(self.dispatcher.caps_for(first_limits)))
         } else {
             self.recorder.borrow_mut().progress.doing("checking the original");
             if self.options.evaluator.limits().timeout.is_none() {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::broker;
 use crate::fixture::{Fixture, GATE, METRICS, get, metric};
 use crate::process::eventually;
-use crate::relay::{Condition, Relay};
+use crate::proxy::{Condition, Proxy};
 
 const CHECK: &str = "check input --writable notes -- ./check";
 
@@ -30,14 +30,14 @@ fn status_lists_the_workers_and_runs_of_its_own_pool() {
 #[test]
 fn health_follows_the_link_and_the_log_is_json() {
     let fixture = Fixture::new();
-    let relay = Relay::to(fixture.port);
-    let url = broker::url(relay.port);
+    let proxy = Proxy::to(fixture.port);
+    let url = broker::url(proxy.port);
     let worker =
         fixture.worker(&format!("{METRICS} --broker {url} --log-format json --log-level debug"));
     for (condition, code) in
-        [(Condition::Sound, 200), (Condition::Cut, 503), (Condition::Sound, 200)]
+        [(Condition::Healthy, 200), (Condition::Cut, 503), (Condition::Healthy, 200)]
     {
-        relay.set(condition);
+        proxy.set(condition);
         let start = format!("HTTP/1.1 {code}");
         eventually(&start, || get(&worker, "/health").starts_with(&start).then_some(()));
     }

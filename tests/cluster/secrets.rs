@@ -3,12 +3,12 @@ use std::process::Command;
 
 use crate::broker::{self, PASSWORD, SHARED};
 use crate::fixture::{BEHAVIOUR, Fixture, GATE};
-use crate::relay::{Condition, Relay};
+use crate::proxy::{Condition, Proxy};
 
 #[test]
 fn a_broker_that_cannot_be_used_is_an_error_that_does_not_show_the_password() {
     let fixture = Fixture::new();
-    let dead = Relay::to(fixture.port);
+    let dead = Proxy::to(fixture.port);
     dead.set(Condition::Cut);
     let good = broker::url(fixture.port);
     for (url, cause) in [

@@ -1,16 +1,16 @@
 //! Turns candidates into deltas against one base for each of their files, and moves the bases
 //! along as the search goes on.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use panga_broker::transfer::{Store, Stored};
 use panga_proto::blob::Blob;
 use panga_proto::delta::Delta;
 use panga_proto::message::{File, Payload};
-
-use super::store::{Store, Stored};
 
 /// A file up to this size costs less to send than to compress.
 const WHOLE_BYTES: usize = 16 << 10;
@@ -19,7 +19,9 @@ const PATCH_BYTES: usize = 256 << 10;
 /// What all the files of a candidate may add to its message.
 const MESSAGE_BUDGET: usize = 8 << 20;
 /// A base is replaced once the patches against it add up to this many times its size.
-const WEAR: u64 = 4;
+const MAX_PATCH_RATIO: u64 = 4;
+/// How many bases workers download ahead. Smaller ones are downloaded by the job that needs them.
+const PREFETCHED: usize = 16;
 
 /// The files of one candidate, and the blobs that have to stay on offer for it.
 pub(super) struct Packed {
@@ -76,13 +78,14 @@ impl Bases {
     }
 
     /// This candidate showed the behaviour, so later ones will most likely be made from it.
-    /// Every worker has to fetch a new base, so it must be much smaller or the old one worn out.
+    /// Every worker has to download a new base, so the old one stays until the state has halved or
+    /// the patches have grown large.
     pub fn follow(&mut self, candidate: &Packed) -> io::Result<()> {
         for (index, file) in candidate.files.iter().enumerate() {
             if let File::Derived { base, delta, patch } = file
                 && let Some(current) = self.bases.get(&index)
                 && let size = current.stored.blob.size
-                && (delta.result.size <= size / 2 || current.patch_bytes > WEAR * size)
+                && (delta.result.size <= size / 2 || current.patch_bytes > MAX_PATCH_RATIO * size)
             {
                 let patch = match patch {
                     Payload::Inline(bytes) => bytes.clone(),
@@ -93,6 +96,14 @@ impl Bases {
             }
         }
         Ok(())
+    }
+
+    /// The bases that workers should have before they get a job, the largest first.
+    pub fn largest(&self) -> Vec<Blob> {
+        let mut blobs = Vec::from_iter(self.bases.values().map(|base| base.stored.blob));
+        blobs.sort_by_key(|blob| (Reverse(blob.size), blob.id.0));
+        blobs.truncate(PREFETCHED);
+        blobs
     }
 
     fn read(&self, blob: &Blob) -> io::Result<Bytes> {

@@ -1,27 +1,26 @@
-//! A run's side of a pool of workers behind RabbitMQ. The search's thread turns jobs into orders,
-//! and a thread of its own talks to the broker, so that a busy search misses no heartbeat.
+//! A run's side of a pool of workers behind RabbitMQ. The search's thread packs the jobs, and a
+//! thread of its own talks to the broker, so that a busy search misses no heartbeat.
 
 mod bases;
-mod census;
 mod driver;
-mod ledger;
-mod roster;
+mod membership;
+mod placement;
+mod scheduler;
 mod share;
 mod shipments;
-mod store;
+mod status;
 mod waiting;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use panga_proto::broker::Broker;
-use panga_proto::link::LinkError;
-use panga_proto::message::Order;
-use panga_proto::names::Address;
-use panga_proto::post::{ConnectError, Post};
+use panga_broker::transfer::Stored;
+use panga_broker::{Broker, Client, ConnectError, ConnectionError};
+use panga_proto::message::{Manifest, PackedJob};
+use panga_proto::names::{Address, PeerId};
 use panga_proto::{Caps, Evaluator, Job, Refusal, Sequence, Verdict};
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
@@ -29,11 +28,10 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use self::bases::{Bases, Packed};
-pub use self::census::Census;
 use self::driver::{Command, Driver, View};
 pub use self::shipments::{ShipError, Shipments};
-use self::store::{Server, Store, Stored};
-use crate::{Environment, Event};
+pub use self::status::PoolStatus;
+use crate::{Environment, Event, Worker};
 
 /// Why a pool cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -42,7 +40,9 @@ pub enum PoolError {
     #[error(transparent)]
     Connect(#[from] ConnectError),
     #[error("lost the broker: {0}")]
-    Lost(LinkError),
+    Lost(ConnectionError),
+    #[error("the broker takes no messages for now, as it is short of memory or disk")]
+    Blocked,
     #[error(transparent)]
     Ship(#[from] ShipError),
     #[error("cannot start a thread for the broker: {0}")]
@@ -61,7 +61,10 @@ pub struct Pool {
     /// The last evaluator, as given and as rewritten.
     evaluator: Option<(Arc<Evaluator>, Arc<Evaluator>)>,
     bases: Bases,
-    candidates: HashMap<Sequence, Packed>,
+    manifest: Manifest,
+    /// The jobs under way, and whether each is one of the search's own, which the bases follow.
+    candidates: HashMap<Sequence, (Packed, bool)>,
+    excluded: HashSet<PeerId>,
 }
 
 impl Pool {
@@ -72,16 +75,18 @@ impl Pool {
         jobs: Option<usize>,
         shipments: Shipments,
     ) -> Result<Self, PoolError> {
-        let (runtime, store, name) = (runtime()?, Store::default(), broker.pool.clone());
+        let runtime = runtime()?;
         let (commands, inbox) = unbounded_channel();
         let (own_events, events) = mpsc::channel();
-        let (view, driving) = runtime.block_on(async {
-            let (post, news) = Post::open(broker, Some(Address::Runs)).await?;
-            let server = Server::start(store.clone(), post.clone());
-            let (driver, mut view) = Driver::new(post, server, own_events.clone(), name, jobs);
-            let driving = tokio::spawn(driver.run(inbox, news));
-            let _ = timeout(waiting::ROLL_CALL, view.wait_for(|view| view.has_workers)).await;
-            Ok::<_, PoolError>((view, driving))
+        let (store, view, driving) = runtime.block_on(async {
+            let (client, client_events) = Client::open(broker.clone(), Some(Address::Runs)).await?;
+            let store = client.transfers().store().clone();
+            let (driver, mut view) = Driver::new(client, broker, own_events.clone(), jobs);
+            let driving = tokio::spawn(driver.run(inbox, client_events));
+            // The run's default limits follow the largest worker, which may not answer first.
+            let has_no_caps = view.wait_for(|view| view.caps.contains(&Caps::default()));
+            let _ = timeout(waiting::DISCOVERY_TIME, has_no_caps).await;
+            Ok::<_, PoolError>((store, view, driving))
         })?;
         let driver = thread::Builder::new().name("pool".into()).spawn(move || {
             let _ = runtime.block_on(driving);
@@ -97,13 +102,49 @@ impl Pool {
             archives: Vec::new(),
             evaluator: None,
             bases: Bases::new(store.clone()),
+            manifest: Manifest::default(),
             candidates: HashMap::new(),
+            excluded: HashSet::new(),
         };
         for shipment in pool.shipments.iter() {
             let archive = store.keep_on_disk(|file| pool.shipments.pack(shipment, file));
             pool.archives.push(archive.map_err(|cause| shipment.failed(cause))?);
         }
+        pool.update_manifest();
         Ok(pool)
+    }
+
+    /// Tells the workers if jobs need other files from now on.
+    fn update_manifest(&mut self) {
+        let shipments = self.archives.iter().map(|archive| archive.blob).collect();
+        let (version, bases) = (self.manifest.version, self.bases.largest());
+        let manifest = Manifest { version, shipments, bases };
+        if manifest != self.manifest {
+            self.manifest = Manifest { version: version + 1, ..manifest };
+            let _ = self.commands.send(Command::Files(self.manifest.clone()));
+        }
+    }
+
+    fn send(&mut self, sequence: Sequence, job: Job, pinned_to: Option<PeerId>) {
+        let Job { evaluator, files, limits, kept_output } = job;
+        match self.bases.pack(files) {
+            Ok(packed) => {
+                self.update_manifest();
+                let job = Arc::new(PackedJob {
+                    evaluator: self.rewritten(evaluator),
+                    shipments: self.manifest.shipments.clone(),
+                    files: packed.files.clone(),
+                    limits,
+                    kept_output,
+                });
+                self.candidates.insert(sequence, (packed, pinned_to.is_none()));
+                let _ = self.commands.send(Command::Start { sequence, job, pinned_to });
+            }
+            Err(error) => {
+                let cause = format!("it cannot be sent to the pool: {error}");
+                let _ = self.own_events.send(Event::GaveUp(sequence, Refusal { cause }));
+            }
+        }
     }
 
     fn rewritten(&mut self, given: Arc<Evaluator>) -> Arc<Evaluator> {
@@ -118,29 +159,26 @@ impl Environment for Pool {
         self.view.borrow().window
     }
 
-    fn caps(&self) -> Caps {
-        self.view.borrow().caps
+    fn caps(&self) -> Vec<Caps> {
+        self.view.borrow().caps.clone()
     }
 
     fn start(&mut self, sequence: Sequence, job: Job) {
-        let Job { evaluator, files, limits, kept_output } = job;
-        match self.bases.pack(files) {
-            Ok(packed) => {
-                let order = Order {
-                    evaluator: self.rewritten(evaluator),
-                    shipments: self.archives.iter().map(|archive| archive.blob).collect(),
-                    files: packed.files.clone(),
-                    limits,
-                    kept_output,
-                };
-                self.candidates.insert(sequence, packed);
-                let _ = self.commands.send(Command::Start(sequence, Arc::new(order)));
-            }
-            Err(error) => {
-                let cause = format!("it cannot be sent to the pool: {error}");
-                let _ = self.own_events.send(Event::GaveUp(sequence, Refusal { cause }));
-            }
-        }
+        self.send(sequence, job, None);
+    }
+
+    fn workers(&self) -> Vec<Worker> {
+        let view = self.view.borrow();
+        view.workers.iter().filter(|worker| !self.excluded.contains(&worker.id)).cloned().collect()
+    }
+
+    fn start_on(&mut self, worker: PeerId, sequence: Sequence, job: Job) {
+        self.send(sequence, job, Some(worker));
+    }
+
+    fn exclude(&mut self, worker: PeerId) {
+        self.excluded.insert(worker);
+        let _ = self.commands.send(Command::Exclude(worker));
     }
 
     fn cancel(&mut self, sequence: Sequence) {
@@ -150,11 +188,13 @@ impl Environment for Pool {
     fn next_event(&mut self, patience: Duration) -> Option<Event> {
         assert!(!self.driver.as_ref().is_some_and(JoinHandle::is_finished), "the driver has died");
         let event = self.events.recv_timeout(patience).ok()?;
-        if let Some(candidate) = event.ended().and_then(|job| self.candidates.remove(&job))
+        if let Some((candidate, true)) = event.ended().and_then(|job| self.candidates.remove(&job))
             && matches!(&event, Event::Evaluated(.., it) if it.verdict == Verdict::Present)
-            && let Err(error) = self.bases.follow(&candidate)
         {
-            tracing::debug!(%error, "keeping the old base");
+            match self.bases.follow(&candidate) {
+                Ok(()) => self.update_manifest(),
+                Err(error) => tracing::debug!(%error, "keeping the old base"),
+            }
         }
         Some(event)
     }

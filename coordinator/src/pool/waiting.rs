@@ -2,30 +2,35 @@
 
 use std::time::{Duration, Instant};
 
-use panga_proto::names::PoolName;
+use panga_broker::PoolName;
 
-/// How long workers have to answer a roll call before the pool counts as empty.
-pub(super) const ROLL_CALL: Duration = Duration::from_millis(700);
+/// How long workers have to announce themselves before the pool counts as empty.
+pub(super) const DISCOVERY_TIME: Duration = Duration::from_millis(700);
+
+/// A wait that is part of ordinary work is only mentioned when it is this long.
+const LONG_WAIT: Duration = Duration::from_secs(15);
 
 /// What keeps a run's jobs from running.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Lack {
-    Broker,
-    RoomAtBroker,
-    Worker,
-    Slot,
+pub(super) enum Blocker {
+    NoBroker,
+    BrokerAlarm,
+    NoWorkers,
+    AllExcluded,
+    Downloads,
+    NoFreeSlot,
 }
 
 pub(super) struct Waiting {
     pool: PoolName,
-    lack: Option<Lack>,
+    blocker: Option<Blocker>,
     since: Instant,
-    told: Option<Lack>,
+    told: Option<Blocker>,
 }
 
 impl Waiting {
     pub fn new(pool: PoolName, now: Instant) -> Self {
-        Self { pool, lack: None, since: now, told: None }
+        Self { pool, blocker: None, since: now, told: None }
     }
 
     /// A job was evaluated, maybe too quickly to be seen running.
@@ -34,30 +39,46 @@ impl Waiting {
     }
 
     /// What to tell the user, if anything.
-    pub fn observe(&mut self, lack: Option<Lack>, now: Instant) -> Option<String> {
-        if std::mem::replace(&mut self.lack, lack) != lack {
+    pub fn observe(&mut self, blocker: Option<Blocker>, now: Instant) -> Option<String> {
+        if std::mem::replace(&mut self.blocker, blocker) != blocker {
             self.since = now;
         }
         let (pool, lasted) = (&self.pool, now - self.since);
-        let (told, notice) = match (lack, self.told) {
-            _ if lack == self.told => return None,
-            (Some(Lack::Broker), _) => {
-                (lack, "Lost the broker. Waiting for it to come back.".into())
+        let (told, notice) = match (blocker, self.told) {
+            _ if blocker == self.told => return None,
+            (Some(Blocker::NoBroker), _) => {
+                (blocker, "Lost the broker. Waiting for it to come back.".into())
             }
-            (Some(Lack::RoomAtBroker), _) => {
-                (lack, "The broker is short of memory or disk. Waiting for it to recover.".into())
+            (Some(Blocker::BrokerAlarm), _) => (
+                blocker,
+                "The broker is short of memory or disk. Waiting for it to recover.".into(),
+            ),
+            (_, Some(Blocker::NoBroker | Blocker::BrokerAlarm)) => {
+                (None, "The broker is back.".into())
             }
-            (_, Some(Lack::Broker | Lack::RoomAtBroker)) => (None, "The broker is back.".into()),
-            (Some(Lack::Worker), _) if lasted >= ROLL_CALL => (
-                lack,
+            (Some(Blocker::NoWorkers), _) if lasted >= DISCOVERY_TIME => (
+                blocker,
                 format!(
                     "Pool {pool} has no workers. Waiting for one: start `panga worker --pool \
                      {pool}` with the same broker."
                 ),
             ),
-            (_, Some(Lack::Worker)) => (None, "A worker has joined.".into()),
-            (Some(Lack::Slot), _) if lasted >= Duration::from_secs(15) => {
-                (lack, format!("Waiting for a free slot in pool {pool}."))
+            (Some(Blocker::AllExcluded), _) => (
+                blocker,
+                format!(
+                    "Every worker of pool {pool} is kept from this run. Waiting for a new one, \
+                     or for one that has been mended and started again."
+                ),
+            ),
+            (Some(Blocker::NoWorkers), _) => return None,
+            (_, Some(Blocker::NoWorkers | Blocker::AllExcluded)) => {
+                (None, "A worker has joined.".into())
+            }
+            (Some(Blocker::Downloads), _) if lasted >= LONG_WAIT => {
+                (blocker, "Waiting for a worker to download the run's files.".into())
+            }
+            (Some(Blocker::NoFreeSlot), _) if lasted >= LONG_WAIT => {
+                (blocker, format!("Waiting for a free slot in pool {pool}."))
             }
             _ => return None,
         };

@@ -1,6 +1,5 @@
 //! What runs and workers of different machines and releases rely on.
 
-mod broker;
 mod caps;
 mod delta;
 mod wire;

@@ -11,10 +11,10 @@ use proptest::prelude::*;
 use crate::LIMITS;
 
 const SENDER: PeerId = PeerId(9);
-const TICKET: Ticket = Ticket { sequence: Sequence(300), issue: 2 };
+const ATTEMPT: Attempt = Attempt { sequence: Sequence(300), number: 2 };
 const BLOB: Blob = Blob { id: BlobId([0xbb; 32]), size: 70_000 };
 
-fn order() -> Order {
+fn job() -> PackedJob {
     let conditions = vec![
         Condition::ExitCode(1),
         Condition::Signal(11),
@@ -53,7 +53,7 @@ fn order() -> Order {
         File::Derived { base: BLOB, delta, patch: Payload::Inline("p".into()) },
         File::Derived { base: BLOB, delta, patch: Payload::Blob(BLOB) },
     ];
-    Order {
+    PackedJob {
         evaluator: evaluator.into(),
         shipments: vec![BLOB],
         files,
@@ -79,34 +79,38 @@ fn messages() -> Vec<Message> {
         values: vec![("a".into(), 7.into())],
         folder: vec![KeptFile { name: "log".into(), content: Some("l".into()) }],
     };
-    let finished = |report| Message::Finished { ticket: TICKET, report, repeats: true };
+    let finished = |report| Message::Finished { attempt: ATTEMPT, report, repeats: true };
     let caps = Caps { time: Some(cpu_time), memory: Some(2), processes: Some(3), disk: None };
     vec![
-        Message::Job(TICKET, order().into()),
-        Message::Holding(vec![TICKET]),
+        Message::Job { attempt: ATTEMPT, job: job().into(), may_wait: true },
+        Message::Running(vec![ATTEMPT]),
         finished(Report::Evaluated(evaluation.into())),
         finished(Report::Refused(Refusal { cause: "no".into() })),
         finished(Report::Returned),
-        finished(Report::Orphaned),
-        Message::Forget(vec![TICKET]),
-        Message::Fetch { blob: BLOB.id, offset: 1 },
-        Message::Chunk { blob: BLOB.id, offset: 1, bytes: Some("c".into()) },
+        finished(Report::Stored(BLOB)),
+        Message::Cancel(vec![ATTEMPT]),
+        Message::Transfer(Transfer::Fetch { blob: BLOB.id, offset: 1 }),
+        Message::Transfer(Transfer::Upload { blob: BLOB.id, is_stalled: true }),
+        Message::Transfer(Transfer::Chunk { blob: BLOB.id, offset: 1, bytes: Some("c".into()) }),
         Message::Worker(WorkerPresence {
             name: "w".into(),
             slots: 2,
-            busy: 1,
+            runs: [(SENDER, RunOnWorker { jobs: 1, files: 2 })].into(),
             draining: true,
             caps,
         }),
         Message::Run(RunPresence {
             name: "r".into(),
-            demand: 4,
+            demand: Demand { slots: 4, is_starved: true, lead: -6 },
+            manifest: Manifest { version: 5, shipments: vec![BLOB], bases: vec![BLOB] },
             running: 3,
             waiting: 2,
             evaluated: 1,
         }),
-        Message::RollCall,
-        Message::Farewell,
+        Message::Discover,
+        Message::Backlog,
+        Message::WrongVersion,
+        Message::Goodbye,
     ]
 }
 
@@ -117,7 +121,7 @@ fn the_bytes_of_this_protocol_version_never_change() {
     let mut lines = String::new();
     for message in messages() {
         let bytes = codec::seal(SENDER, &message).unwrap();
-        assert_eq!(codec::open(&bytes).unwrap(), Letter::Read { sender: SENDER, message });
+        assert_eq!(codec::open(&bytes).unwrap(), Envelope::Message { sender: SENDER, message });
         lines.extend(bytes.iter().map(|byte| format!("{byte:02x}")).chain(["\n".into()]));
     }
     assert_eq!(lines, include_str!("version-3.hex"));
@@ -125,18 +129,27 @@ fn the_bytes_of_this_protocol_version_never_change() {
 
 #[test]
 fn the_header_of_any_version_tells_the_sender_and_the_job() {
-    let letter = codec::open(b"panga\x63\x09\x01\xfb\x2c\x01\x02anything at all").unwrap();
-    assert_eq!(letter, Letter::OtherVersion { sender: SENDER, version: 99, subject: Some(TICKET) });
+    let envelope = codec::open(b"panga\x63\x09\x01\xfb\x2c\x01\x02anything at all").unwrap();
+    assert_eq!(
+        envelope,
+        Envelope::OtherVersion { sender: SENDER, version: 99, subject: Some(ATTEMPT) }
+    );
 }
 
 #[test]
 fn an_oversized_message_or_length_is_refused() {
     let bytes = Some(vec![0; MAX_MESSAGE_BYTES].into());
-    assert!(codec::seal(SENDER, &Message::Chunk { blob: BLOB.id, offset: 0, bytes }).is_err());
-    let mut padded = codec::seal(SENDER, &Message::Farewell).unwrap();
+    assert!(
+        codec::seal(
+            SENDER,
+            &Message::Transfer(Transfer::Chunk { blob: BLOB.id, offset: 0, bytes })
+        )
+        .is_err()
+    );
+    let mut padded = codec::seal(SENDER, &Message::Goodbye).unwrap();
     padded.resize(MAX_MESSAGE_BYTES + 1, 0);
     assert!(codec::open(&padded).is_err());
-    for variant in [1, 6] {
+    for variant in [1, 3] {
         let endless = [&b"panga\x03\x09\x00"[..], &[variant, 0xfd], &[0x7f; 8]].concat();
         assert!(codec::open(&endless).is_err());
     }

@@ -25,8 +25,10 @@ const SEALED: SystemTime = SystemTime::UNIX_EPOCH;
 /// What an item is.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Key {
-    /// A base or a patch.
-    Candidate(Blob),
+    /// What many candidates are differences from.
+    Base(Blob),
+    /// The difference of one candidate.
+    Patch(Blob),
     /// A packed shipment. It is kept so that changing one shipment does not fetch the others again.
     Archive(Blob),
     /// These shipments, unpacked side by side.
@@ -36,14 +38,10 @@ pub(super) enum Key {
 impl Key {
     fn size(&self) -> u64 {
         match self {
-            Self::Candidate(blob) | Self::Archive(blob) => blob.size,
-            Self::Tree(blobs) => total(blobs),
+            Self::Base(blob) | Self::Patch(blob) | Self::Archive(blob) => blob.size,
+            Self::Tree(blobs) => blobs.iter().fold(0, |sum, blob| blob.size.saturating_add(sum)),
         }
     }
-}
-
-fn total<'a>(blobs: impl IntoIterator<Item = &'a Blob>) -> u64 {
-    blobs.into_iter().fold(0, |sum, blob| sum.saturating_add(blob.size))
 }
 
 /// A file or a tree in the cache. Dropping it deletes it.
@@ -106,7 +104,7 @@ pub(super) type Progress = Option<Result<Arc<Item>, Failure>>;
 pub(super) struct Claim {
     pub progress: watch::Receiver<Progress>,
     /// Set if the item is not there or on its way, so that the caller has to make it.
-    pub duty: Option<watch::Sender<Progress>>,
+    pub producer: Option<watch::Sender<Progress>>,
 }
 
 pub(super) struct Cache {
@@ -148,8 +146,9 @@ impl Cache {
         Ok(Self { parent, limit, entries: Mutex::default(), home: Mutex::default() })
     }
 
-    pub fn could_hold<'a>(&self, blobs: impl Iterator<Item = &'a Blob>) -> Result<(), Failure> {
-        let (needed, limit) = (ByteSize(total(blobs)), ByteSize(self.limit));
+    pub fn could_hold<'a>(&self, keys: impl Iterator<Item = &'a Key>) -> Result<(), Failure> {
+        let needed = ByteSize(keys.map(Key::size).fold(0, u64::saturating_add));
+        let limit = ByteSize(self.limit);
         if needed > limit {
             return Err(Failure::refused(format!(
                 "the job needs {needed} of cache, above the worker's --cache-size {limit}: ship less"
@@ -166,7 +165,7 @@ impl Cache {
                 .is_none_or(|made| made.as_ref().is_ok_and(|item| item.is_intact()))
         {
             entry.used = Instant::now();
-            return Some(Claim { progress: entry.progress.clone(), duty: None });
+            return Some(Claim { progress: entry.progress.clone(), producer: None });
         }
         discard(entries.remove(key));
         while entries.keys().map(Key::size).fold(key.size(), u64::saturating_add) > self.limit {
@@ -174,9 +173,9 @@ impl Cache {
             let oldest = idle.min_by_key(|(_, entry)| entry.used)?.0.clone();
             discard(entries.remove(&oldest));
         }
-        let (duty, progress) = watch::channel(None);
+        let (producer, progress) = watch::channel(None);
         entries.insert(key.clone(), Entry { progress: progress.clone(), used: Instant::now() });
-        Some(Claim { progress, duty: Some(duty) })
+        Some(Claim { progress, producer: Some(producer) })
     }
 
     /// An empty place for an item.
@@ -207,10 +206,10 @@ impl Cache {
         Ok((folder, lock))
     }
 
-    /// Drops the bases and patches that no run uses any more.
-    pub fn tidy(&self, now: Instant) {
+    /// Drops the bases and patches that no job has used for a while, except those `in_use`.
+    pub fn tidy(&self, now: Instant, in_use: &[Blob]) {
         let is_stale = |key: &Key, entry: &mut Entry| {
-            matches!(key, Key::Candidate(_))
+            matches!(key, Key::Base(blob) | Key::Patch(blob) if !in_use.contains(blob))
                 && entry.is_idle()
                 && now >= entry.used + CANDIDATE_LIFE
         };

@@ -1,4 +1,4 @@
-//! One job on a worker, from taking it to reporting it: check the caps, fetch what it needs,
+//! One job on a worker, from taking it to reporting it: check the caps, download what it needs,
 //! rebuild the candidate, and run the command in a slot.
 
 use std::ffi::OsString;
@@ -8,65 +8,120 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use bytes::Bytes;
-use panga_proto::blob::Blob;
-use panga_proto::message::{File, Message, Order, Payload, Report, SHIPMENT_ROOT, Ticket};
+use panga_broker::transfer::Stored;
+use panga_proto::message::{Attempt, File, Message, PackedJob, Payload, Report, SHIPMENT_ROOT};
 use panga_proto::names::{Address, PeerId};
-use panga_proto::{Evaluator, Job};
+use panga_proto::{Ending, Evaluation, Evaluator, Job, Resource, codec};
 use tokio::sync::oneshot;
 
 use super::cache::{Item, Key};
-use super::holdings::Declined;
-use super::{Failure, Shared, blocking, lock, supply};
+use super::download::{self, Files};
+use super::table::Declined;
+use super::{Failure, Shared, blocking, lock};
 use crate::Outcome;
 
-/// Two excerpts of this size fit into a message.
-const MOST_KEPT_OUTPUT: u32 = 4 << 20;
+/// Bounds what the supervisor holds in memory of each output stream.
+const MAX_KEPT_OUTPUT: u32 = 4 << 20;
+/// The run downloads an evaluation with more content than this, so that heartbeats do not wait.
+const INLINE_BYTES: usize = 256 << 10;
 
-pub(super) async fn run(shared: &Arc<Shared>, run: PeerId, ticket: Ticket, order: Arc<Order>) {
-    if let Err(refusal) = shared.caps.admit(&order.limits) {
-        return shared.turn_down(run, ticket, Report::Refused(refusal));
-    }
+/// Starts a job, or tells its run why not.
+pub(super) fn receive(
+    shared: &Arc<Shared>,
+    run: PeerId,
+    attempt: Attempt,
+    job: Arc<PackedJob>,
+    may_wait: bool,
+) {
     let (stop, stopped) = oneshot::channel();
-    let taken = lock(&shared.holdings).take(run, ticket, stop, Instant::now());
-    match taken {
-        Ok(()) => {}
-        Err(Declined::Unwanted) => return shared.turn_down(run, ticket, Report::Returned),
-        Err(Declined::AlreadyHeld) => return,
-    }
-    // The run must know who has the job before the job can bring this worker down.
-    shared.post.send(Address::Peer(run), &Message::Holding(vec![ticket]));
-    shared.post.flush().await;
+    let report = if let Err(refusal) = shared.caps.admit(&job.limits) {
+        let report = Report::Refused(refusal);
+        shared.count(run, attempt, &report);
+        report
+    } else if *shared.draining.borrow() {
+        Report::Returned
+    } else {
+        match lock(&shared.table).take(run, attempt, stop, may_wait, Instant::now()) {
+            Ok(()) => {
+                return drop(tokio::spawn(work(Arc::clone(shared), run, attempt, job, stopped)));
+            }
+            Err(Declined::Duplicate) => return,
+            Err(Declined::Full | Declined::RunLeft) => Report::Returned,
+        }
+    };
+    // The run's picture of this worker was out of date, and it must not try again with it.
+    shared.announce(Some(run));
+    shared.client.send(Address::Peer(run), &Message::Finished { attempt, report, repeats: false });
+}
 
-    let report = evaluate(shared, run, order, stopped).await.unwrap_or_else(Report::from);
-    shared.count(run, ticket, &report);
-    let message = lock(&shared.holdings).finish(run, ticket, report, Instant::now());
-    shared.post.send(Address::Peer(run), &message);
+async fn work(
+    shared: Arc<Shared>,
+    run: PeerId,
+    attempt: Attempt,
+    job: Arc<PackedJob>,
+    stopped: oneshot::Receiver<()>,
+) {
+    // The run must know who has the job before the job can bring this worker down.
+    shared.client.send(Address::Peer(run), &Message::Running(vec![attempt]));
+    shared.client.flush().await;
+
+    let report = evaluate(&shared, run, job, stopped).await.unwrap_or_else(Report::from);
+    shared.count(run, attempt, &report);
+    let (report, stored) = match report {
+        Report::Evaluated(evaluation) if content_bytes(&evaluation) > INLINE_BYTES => {
+            match store(&shared, evaluation).await {
+                Ok(stored) => (Report::Stored(stored.blob), Some(stored)),
+                Err(failure) => (failure.into(), None),
+            }
+        }
+        report => (report, None),
+    };
+    let message = lock(&shared.table).finish(run, attempt, report, stored, Instant::now());
+    shared.client.send(Address::Peer(run), &message);
+}
+
+fn content_bytes(evaluation: &Evaluation) -> usize {
+    let files = evaluation.outputs.iter().chain(&evaluation.folder);
+    let excerpts = evaluation.steps.iter().flat_map(|step| [&step.stdout, &step.stderr]);
+    files.flat_map(|file| &file.content).map(Bytes::len).sum::<usize>()
+        + excerpts.map(|excerpt| excerpt.head.len() + excerpt.tail.len()).sum::<usize>()
+}
+
+async fn store(shared: &Shared, evaluation: Box<Evaluation>) -> Result<Arc<Stored>, Failure> {
+    let store = shared.client.transfers().store().clone();
+    blocking(move || match codec::encode(&evaluation) {
+        Ok(bytes) if bytes.len() <= codec::MAX_BLOB_BYTES => Ok(store.keep_in_memory(bytes.into())),
+        _ => Err(Failure::refused("the job's output files are over 4 GiB in all".into())),
+    })
+    .await
 }
 
 async fn evaluate(
     shared: &Arc<Shared>,
     run: PeerId,
-    order: Arc<Order>,
+    job: Arc<PackedJob>,
     mut stopped: oneshot::Receiver<()>,
 ) -> Result<Report, Failure> {
     let preparing = async {
-        let supplies = gather(shared, run, &order).await?;
-        Ok::<_, Failure>((supplies, shared.rebuilding.acquire().await))
+        let slot = shared.free_slots.acquire().await;
+        let files = download::obtain_all(shared, run, &job.shipments, &blobs_of(&job)).await?;
+        Ok::<_, Failure>((slot, files, shared.rebuilding.acquire().await))
     };
-    let (Supplies { tree, blobs }, rebuilding) = tokio::select! {
+    let (_slot, Files { tree, blobs }, rebuilding) = tokio::select! {
         biased;
         _ = &mut stopped => return Err(Failure::Interrupted),
         prepared = preparing => prepared?,
     };
 
+    let limits = shared.caps.fit(job.limits);
+    let is_time_capped = limits.wall_time != job.limits.wall_time;
     let root = tree.as_ref().map(|tree| tree.path());
-    let evaluator = shared.runner.intern(placed(&order.evaluator, root.as_deref()));
+    let evaluator = shared.runner.intern(placed(&job.evaluator, root.as_deref()));
     let (runner, shipped) = (Arc::clone(&shared.runner), Vec::from_iter(root));
     let mut running = blocking(move || {
-        let files =
-            order.files.iter().map(|file| rebuild(file, &blobs)).collect::<Result<_, _>>()?;
-        let kept_output = order.kept_output.min(MOST_KEPT_OUTPUT);
-        Ok(runner.start(Job { evaluator, files, limits: order.limits, kept_output }, &shipped))
+        let files = job.files.iter().map(|file| rebuild(file, &blobs)).collect::<Result<_, _>>()?;
+        let kept_output = job.kept_output.min(MAX_KEPT_OUTPUT);
+        Ok(runner.start(Job { evaluator, files, limits, kept_output }, &shipped))
     })
     .await?;
     drop(rebuilding);
@@ -83,46 +138,36 @@ async fn evaluate(
         return Err(Failure::Interrupted);
     }
     match outcome {
-        Ok(Outcome::Evaluated(evaluation)) => Ok(Report::Evaluated(evaluation.into())),
+        Ok(Outcome::Evaluated(evaluation)) => {
+            // Only a limit of the job's own may decide a verdict.
+            let mut endings = evaluation.steps.iter().map(|step| step.ending);
+            if is_time_capped && endings.any(|it| it == Ending::Exceeded(Resource::WallTime)) {
+                return Err(Failure::Refused(shared.caps.time_refusal()));
+            }
+            Ok(Report::Evaluated(evaluation.into()))
+        }
         Ok(Outcome::Refused(refusal)) => Err(Failure::Refused(refusal)),
         Ok(Outcome::Cancelled) | Err(_) => Err(Failure::Interrupted),
     }
 }
 
-/// What a job needs from the cache, where it stays for as long as this is held.
-struct Supplies {
-    tree: Option<Arc<Item>>,
-    blobs: Vec<(Blob, Arc<Item>)>,
-}
-
-async fn gather(shared: &Arc<Shared>, run: PeerId, order: &Order) -> Result<Supplies, Failure> {
-    let mut needed = Vec::new();
-    for file in &order.files {
+/// The bases and patches from which the candidate is rebuilt.
+fn blobs_of(job: &PackedJob) -> Vec<Key> {
+    let mut keys = Vec::new();
+    for file in &job.files {
         if let File::Derived { base, patch, .. } = file {
-            needed.push(*base);
+            keys.push(Key::Base(*base));
             if let Payload::Blob(patch) = patch {
-                needed.push(*patch);
+                keys.push(Key::Patch(*patch));
             }
         }
     }
-    // A shipment takes room twice: packed, and unpacked.
-    shared.cache.could_hold(needed.iter().chain(&order.shipments).chain(&order.shipments))?;
-
-    let mut supplies = Supplies { tree: None, blobs: Vec::new() };
-    if !order.shipments.is_empty() {
-        supplies.tree =
-            Some(supply::obtain(shared, run, Key::Tree(order.shipments.clone())).await?);
-    }
-    for blob in needed {
-        supplies.blobs.push((blob, supply::obtain(shared, run, Key::Candidate(blob)).await?));
-    }
-    Ok(supplies)
+    keys
 }
 
-fn rebuild(file: &File, blobs: &[(Blob, Arc<Item>)]) -> Result<Bytes, Failure> {
-    let read = |wanted: &Blob| {
-        let (_, item) =
-            blobs.iter().find(|(blob, _)| blob == wanted).ok_or(Failure::Interrupted)?;
+fn rebuild(file: &File, blobs: &[(Key, Arc<Item>)]) -> Result<Bytes, Failure> {
+    let read = |wanted: Key| {
+        let (_, item) = blobs.iter().find(|(key, _)| *key == wanted).ok_or(Failure::Interrupted)?;
         item.checked(std::fs::read(item.path())).map(Bytes::from)
     };
     match file {
@@ -130,9 +175,9 @@ fn rebuild(file: &File, blobs: &[(Blob, Arc<Item>)]) -> Result<Bytes, Failure> {
         File::Derived { base, delta, patch } => {
             let patch = match patch {
                 Payload::Inline(bytes) => bytes.clone(),
-                Payload::Blob(blob) => read(blob)?,
+                Payload::Blob(blob) => read(Key::Patch(*blob))?,
             };
-            let file = delta.apply(&read(base)?, &patch);
+            let file = delta.apply(&read(Key::Base(*base))?, &patch);
             file.map(Bytes::from)
                 .map_err(|error| Failure::refused(format!("cannot rebuild the candidate: {error}")))
         }

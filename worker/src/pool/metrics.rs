@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use panga_broker::Health;
 use panga_proto::Verdict;
 use panga_proto::message::Report;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -19,6 +20,8 @@ const MOST_REQUEST_BYTES: u64 = 16 << 10;
 const MOST_CLIENTS: usize = 64;
 const CLIENT_PATIENCE: Duration = Duration::from_secs(5);
 
+const UNAVAILABLE: &str = "503 Service Unavailable";
+
 const OUTCOMES: [&str; 6] =
     ["present", "absent", "out_of_resources", "failed", "refused", "returned"];
 
@@ -26,7 +29,6 @@ const OUTCOMES: [&str; 6] =
 pub(super) struct Counters {
     jobs: [AtomicU64; OUTCOMES.len()],
     evaluation_micros: AtomicU64,
-    pub fetched_bytes: AtomicU64,
     pub dropped_messages: AtomicU64,
     pub outages: AtomicU64,
 }
@@ -46,7 +48,7 @@ impl Counters {
                 }
             }
             Report::Refused(_) => 4,
-            Report::Returned | Report::Orphaned => 5,
+            Report::Returned | Report::Stored(_) => 5,
         };
         self.jobs[outcome].fetch_add(1, Ordering::Relaxed);
         OUTCOMES[outcome]
@@ -78,8 +80,11 @@ async fn answer(shared: Arc<Shared>, mut stream: TcpStream) -> std::io::Result<(
     while lines.next_line().await?.is_some_and(|header| !header.is_empty()) {}
     let (status, body) = match request.split([' ', '?']).nth(1) {
         Some("/metrics") => ("200 OK", page(&shared)),
-        Some("/health") if shared.linked.load(Ordering::Relaxed) => ("200 OK", "ok\n".into()),
-        Some("/health") => ("503 Service Unavailable", "no connection to the broker\n".into()),
+        Some("/health") => match shared.client.health() {
+            Health::Connected => ("200 OK", "ok\n".into()),
+            Health::Blocked => (UNAVAILABLE, "the broker is short of memory or disk\n".into()),
+            Health::Disconnected => (UNAVAILABLE, "no connection to the broker\n".into()),
+        },
         _ => ("404 Not Found", "try /metrics or /health\n".into()),
     };
     let response = format!(
@@ -92,8 +97,8 @@ async fn answer(shared: Arc<Shared>, mut stream: TcpStream) -> std::io::Result<(
 
 fn page(shared: &Shared) -> String {
     let read = |counter: &AtomicU64| counter.load(Ordering::Relaxed) as f64;
-    let Counters { jobs, evaluation_micros, fetched_bytes, dropped_messages, outages } =
-        &shared.counters;
+    let Counters { jobs, evaluation_micros, dropped_messages, outages } = &shared.counters;
+    let fetched = shared.client.transfers().downloaded_bytes();
     let mut page = String::new();
     let mut add = |name: &str, help: &str, samples: &[(String, f64)]| {
         let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
@@ -105,12 +110,12 @@ fn page(shared: &Shared) -> String {
     };
     for (name, help, value) in [
         ("slots", "Jobs that it can run at once.", shared.slots.into()),
-        ("busy_slots", "Jobs that it holds.", lock(&shared.holdings).busy() as f64),
-        ("connected", "1 while it has the broker.", shared.linked.load(Ordering::Relaxed).into()),
+        ("busy_slots", "Jobs that it holds.", lock(&shared.table).busy() as f64),
+        ("connected", "1 while it has the broker.", shared.is_connected().into()),
         ("draining", "1 once it takes no more jobs.", (*shared.draining.borrow()).into()),
         ("cache_bytes", "Bytes in the cache, or on their way.", shared.cache.bytes() as f64),
         ("evaluation_seconds_total", "Wall time of evaluations.", read(evaluation_micros) / 1e6),
-        ("fetched_bytes_total", "Bytes of shipments, bases and patches.", read(fetched_bytes)),
+        ("fetched_bytes_total", "Bytes of shipments, bases and patches.", fetched as f64),
         ("dropped_messages_total", "Malformed messages.", read(dropped_messages)),
         ("outages_total", "Connections to the broker that were lost.", read(outages)),
     ] {

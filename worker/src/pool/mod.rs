@@ -1,37 +1,34 @@
-//! A worker in a pool: takes jobs from RabbitMQ and runs them in this machine's slots.
+//! A worker in a pool: gets jobs through RabbitMQ and runs them in this machine's slots.
 //! It keeps nothing that matters, so it may be started and killed at any time.
 
 mod cache;
-mod holdings;
-mod intake;
+mod download;
+mod event_loop;
 mod job;
-mod life;
 mod metrics;
 mod runner;
-mod supply;
+mod table;
 
 use std::fmt::Display;
 use std::io;
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use panga_proto::broker::Broker;
-use panga_proto::message::{Message, Report, Ticket};
+use panga_broker::{Broker, Client, ConnectError, Health, backlog};
+use panga_proto::message::{Attempt, Message, Report, WorkerPresence};
 use panga_proto::names::{Address, PeerId};
-use panga_proto::post::{ConnectError, Post};
 use panga_proto::{Caps, Refusal};
 use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, oneshot, watch};
 
 use self::cache::Cache;
-use self::holdings::Holdings;
-use self::life::{Life, Signals};
+use self::event_loop::{EventLoop, Signals};
 use self::metrics::Counters;
 use self::runner::Runner;
-use self::supply::Downloads;
+use self::table::JobTable;
 use crate::{Policy, StartError, lock};
 
 /// How many candidates may be in memory at once, on their way from a delta to the disk.
@@ -93,58 +90,73 @@ pub fn serve(settings: Settings) -> Result<(), WorkerError> {
             let bound = listener.insert(TcpListener::bind(address).await.map_err(failed)?);
             tracing::info!(address = %bound.local_addr().map_err(failed)?, "serving metrics");
         }
-        let (post, news) = tokio::select! {
-            opened = Post::open(broker.clone(), Some(Address::Workers)) => opened?,
+        let (client, events) = tokio::select! {
+            opened = Client::open(broker.clone(), Some(Address::Workers)) => opened?,
             () = signals.either() => return Ok(()),
         };
-        tracing::info!(%broker, pool = %broker.pool, slots, id = %post.id(), "joined the pool");
+        tracing::info!(%broker, pool = %broker.pool, slots, id = %client.id(), "joined the pool");
         let shared = Arc::new(Shared {
-            post,
+            client,
             runner,
             cache,
             caps,
             slots,
-            free_slots: Arc::new(Semaphore::new(slots as usize)),
+            free_slots: Semaphore::new(slots as usize),
             rebuilding: Semaphore::new(REBUILDS),
-            holdings: Mutex::new(Holdings::new()),
-            downloads: Downloads::default(),
+            table: Mutex::new(JobTable::new(slots)),
             counters: Counters::default(),
-            linked: AtomicBool::new(false),
             draining: watch::Sender::new(false),
         });
         if let Some(listener) = listener {
             tokio::spawn(metrics::serve(Arc::clone(&shared), listener));
         }
-        Life::new(shared, idle_exit).run(news, signals).await;
+        // An autoscaler needs the queue even before the first run.
+        tokio::spawn(async move { backlog::declare(&broker).await });
+        EventLoop::new(shared, idle_exit).run(events, signals).await;
         Ok(())
     })
 }
 
 /// What all the tasks of a worker use.
 struct Shared {
-    post: Post,
+    client: Client,
     runner: Arc<Runner>,
     cache: Cache,
     caps: Caps,
     slots: u32,
-    free_slots: Arc<Semaphore>,
+    free_slots: Semaphore,
     rebuilding: Semaphore,
-    holdings: Mutex<Holdings<oneshot::Sender<()>>>,
-    downloads: Downloads,
+    table: Mutex<JobTable<oneshot::Sender<()>>>,
     counters: Counters,
-    linked: AtomicBool,
     draining: watch::Sender<bool>,
 }
 
 impl Shared {
-    /// Answers a job without taking it.
-    fn turn_down(&self, run: PeerId, ticket: Ticket, report: Report) {
-        self.count(run, ticket, &report);
-        self.post.send(Address::Peer(run), &Message::Finished { ticket, report, repeats: false });
+    /// Whether messages get through to the runs.
+    fn is_connected(&self) -> bool {
+        self.client.health() == Health::Connected
     }
 
-    fn count(&self, run: PeerId, ticket: Ticket, report: &Report) {
-        let (outcome, job) = (self.counters.count(report), ticket.sequence.0);
+    /// Tells one run, or all, that this worker is here and which jobs it has.
+    fn announce(&self, only: Option<PeerId>) {
+        let table = lock(&self.table);
+        let presence = WorkerPresence {
+            name: Client::name(),
+            slots: self.slots,
+            draining: *self.draining.borrow(),
+            caps: self.caps,
+            runs: table.runs(),
+        };
+        self.client.send(only.map_or(Address::Runs, Address::Peer), &Message::Worker(presence));
+        for (run, message) in table.reminders() {
+            if only.is_none_or(|only| only == run) {
+                self.client.send(Address::Peer(run), &message);
+            }
+        }
+    }
+
+    fn count(&self, run: PeerId, attempt: Attempt, report: &Report) {
+        let (outcome, job) = (self.counters.count(report), attempt.sequence.0);
         match report {
             Report::Refused(refusal) => tracing::warn!(%run, job, cause = refusal.cause, "refused"),
             _ => tracing::debug!(%run, job, outcome, "finished"),

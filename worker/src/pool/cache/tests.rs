@@ -1,21 +1,21 @@
 use super::*;
 
 fn key(byte: u8, size: usize) -> Key {
-    Key::Candidate(Blob::of(&vec![byte; size]))
+    Key::Base(Blob::of(&vec![byte; size]))
 }
 
 /// The item, and whether it had to be made.
 fn obtain(cache: &Cache, key: &Key) -> Option<(Arc<Item>, bool)> {
-    let Claim { progress, duty } = cache.claim(key)?;
-    if let Some(duty) = &duty {
+    let Claim { progress, producer } = cache.claim(key)?;
+    if let Some(producer) = &producer {
         let item = cache.new_item().unwrap();
         let file = item.path().join("deep/file");
         fs::create_dir_all(item.path().join("deep")).unwrap();
         fs::write(&file, "").unwrap();
-        duty.send_replace(Some(item.seal(vec![file])));
+        producer.send_replace(Some(item.seal(vec![file])));
     }
     let item = progress.borrow().clone().unwrap().unwrap();
-    Some((item, duty.is_some()))
+    Some((item, producer.is_some()))
 }
 
 #[tokio::test]
@@ -49,9 +49,10 @@ async fn an_unused_base_goes_after_a_while_and_a_shipment_stays() {
     let cache = Cache::open(folder.path(), 300).unwrap();
     obtain(&cache, &key(0, 100));
     obtain(&cache, &Key::Archive(Blob::of(&[1; 10])));
-    cache.tidy(Instant::now());
+    cache.tidy(Instant::now(), &[]);
+    cache.tidy(Instant::now() + CANDIDATE_LIFE, &[Blob::of(&[0; 100])]);
     assert_eq!(cache.bytes(), 110);
-    cache.tidy(Instant::now() + CANDIDATE_LIFE);
+    cache.tidy(Instant::now() + CANDIDATE_LIFE, &[]);
     assert_eq!(cache.bytes(), 10);
 }
 

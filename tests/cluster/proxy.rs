@@ -8,7 +8,7 @@ use std::thread;
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Condition {
     #[default]
-    Sound,
+    Healthy,
     /// Connections are closed, so both ends know.
     Cut,
     /// Bytes are held back, so neither end knows.
@@ -23,16 +23,16 @@ struct State {
 
 type Shared = Arc<(Mutex<State>, Condvar)>;
 
-pub struct Relay {
+pub struct Proxy {
     pub port: u16,
     shared: Shared,
 }
 
-impl Relay {
+impl Proxy {
     pub fn to(broker: u16) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let relay = Self { port: listener.local_addr().unwrap().port(), shared: Shared::default() };
-        let shared = Arc::clone(&relay.shared);
+        let proxy = Self { port: listener.local_addr().unwrap().port(), shared: Shared::default() };
+        let shared = Arc::clone(&proxy.shared);
         thread::spawn(move || {
             for client in listener.incoming().flatten() {
                 let mut state = shared.0.lock().unwrap();
@@ -48,7 +48,7 @@ impl Relay {
                 }
             }
         });
-        relay
+        proxy
     }
 
     pub fn set(&self, condition: Condition) {
@@ -61,7 +61,7 @@ impl Relay {
     }
 }
 
-impl Drop for Relay {
+impl Drop for Proxy {
     fn drop(&mut self) {
         self.set(Condition::Cut);
     }

@@ -20,7 +20,7 @@ const LINGER: &str = r#"
     (setsid sleep 600 > /dev/null 2>&1 & echo "/proc/$!/exe" >> "$NOTES/left")
     (sleep 600 & echo "/proc/$!/exe" >> "$NOTES/left")"#;
 
-/// Generous, so that it is not the clock that stops an offender.
+/// Generous, so that it is not the clock that stops a bad evaluator.
 const TIMEOUT: Duration = Duration::from_secs(100);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -117,14 +117,14 @@ fn nothing_survives_kill_9_of_a_run_or_of_its_worker() {
 
 #[test]
 fn the_default_limits_stop_a_candidate_that_runs_away() {
-    for (offence, option) in [
+    for (runaway, option) in [
         ("head -c 900M /dev/zero", "--disk"),
         ("head -c 600M /dev/zero > large", "--disk"),
         ("dd if=/dev/zero of=/dev/null bs=900M count=1", "--memory"),
         ("for i in $(seq 400); do sleep 600 & done; wait", "--processes"),
     ] {
         let fixture =
-            with_script(&[r#"grep -qx needle "$1" && exit; [ -s "$1" ] || exit 1"#, offence]);
+            with_script(&[r#"grep -qx needle "$1" && exit; [ -s "$1" ] || exit 1"#, runaway]);
         assert_ends(&fixture, Some("needle\n"), &["ran out of resources", option]);
     }
 }

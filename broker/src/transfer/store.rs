@@ -1,21 +1,20 @@
-//! The blobs that a run's jobs refer to, and the task that sends their chunks to workers.
-//! A blob is on offer for as long as something holds its [`Stored`].
+//! The blobs that a member offers. A blob is on offer for as long as something holds its
+//! [`Stored`].
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::os::unix::fs::FileExt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use bytes::Bytes;
-use panga_proto::blob::{Blob, BlobId, CHUNK_BYTES};
-use panga_proto::message::Message;
-use panga_proto::names::{Address, PeerId};
-use panga_proto::post::Post;
-use tokio::sync::mpsc;
+use panga_proto::blob::{Blob, BlobId};
+
+use crate::lock;
 
 /// A blob and its bytes.
-pub(super) struct Stored {
+pub struct Stored {
+    /// What others need to know to download it.
     pub blob: Blob,
     place: Place,
 }
@@ -44,13 +43,15 @@ impl Stored {
 
 /// Finds blobs by their hash.
 #[derive(Clone, Default)]
-pub(super) struct Store(Arc<Mutex<HashMap<BlobId, Weak<Stored>>>>);
+pub struct Store(Arc<Mutex<HashMap<BlobId, Weak<Stored>>>>);
 
 impl Store {
+    /// Offers these bytes.
     pub fn keep_in_memory(&self, bytes: Bytes) -> Arc<Stored> {
         self.keep(Stored { blob: Blob::of(&bytes), place: Place::Memory(bytes) })
     }
 
+    /// Offers what `write` writes, from a temporary file.
     pub fn keep_on_disk(
         &self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -71,43 +72,8 @@ impl Store {
         })
     }
 
+    /// The blob, if it is still on offer.
     pub fn find(&self, id: BlobId) -> Option<Arc<Stored>> {
         lock(&self.0).get(&id)?.upgrade()
     }
-}
-
-type Request = (PeerId, BlobId, u64);
-
-/// Answers requests for chunks one at a time, so that many workers cost time and no memory.
-pub(super) struct Server {
-    queue: mpsc::UnboundedSender<Request>,
-    /// A worker that waits long asks again, which must not make the queue longer.
-    queued: Arc<Mutex<HashSet<Request>>>,
-}
-
-impl Server {
-    pub fn start(store: Store, post: Post) -> Self {
-        let (queue, mut requests) = mpsc::unbounded_channel();
-        let server = Self { queue, queued: Arc::default() };
-        let queued = Arc::clone(&server.queued);
-        tokio::spawn(async move {
-            while let Some(request @ (worker, blob, offset)) = requests.recv().await {
-                let bytes = store.find(blob).and_then(|it| it.read(offset, CHUNK_BYTES).ok());
-                post.send(Address::Peer(worker), &Message::Chunk { blob, offset, bytes });
-                post.flush().await;
-                lock(&queued).remove(&request);
-            }
-        });
-        server
-    }
-
-    pub fn request(&self, worker: PeerId, blob: BlobId, offset: u64) {
-        if lock(&self.queued).insert((worker, blob, offset)) {
-            let _ = self.queue.send((worker, blob, offset));
-        }
-    }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,0 +1,64 @@
+//! Asks everybody in a pool to announce themselves, for `panga status`.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use panga_broker::{Broker, Client, ClientEvent, Health, backlog};
+use panga_proto::message::{Envelope, Message, RunPresence, WorkerPresence};
+use panga_proto::names::{Address, PeerId};
+use tokio::time::{Instant, timeout_at};
+
+use super::PoolError;
+use super::waiting::DISCOVERY_TIME;
+
+const MAX_LISTENING_TIME: Duration = Duration::from_secs(5);
+
+/// A pool at one moment.
+#[derive(Debug, Default)]
+pub struct PoolStatus {
+    /// The workers that answered.
+    pub workers: BTreeMap<PeerId, WorkerPresence>,
+    /// The runs that answered.
+    pub runs: BTreeMap<PeerId, RunPresence>,
+    /// How many jobs wait for a slot, as an autoscaler sees it.
+    pub queue_depth: u32,
+}
+
+impl PoolStatus {
+    /// Listens until answers have stopped coming.
+    pub fn query(broker: Broker) -> Result<Self, PoolError> {
+        super::runtime()?.block_on(async {
+            let (client, mut events) = Client::open(broker.clone(), None).await?;
+            let depth = tokio::spawn(async move { backlog::depth(&broker).await });
+            client.send(Address::Workers, &Message::Discover);
+            client.send(Address::Runs, &Message::Discover);
+            let (mut status, end) = (Self::default(), Instant::now() + MAX_LISTENING_TIME);
+            while let Ok(Some(event)) =
+                timeout_at(end.min(Instant::now() + DISCOVERY_TIME), events.recv()).await
+            {
+                status.note(event)?;
+            }
+            if client.health() == Health::Blocked {
+                return Err(PoolError::Blocked);
+            }
+            status.queue_depth = depth.await.ok().flatten().unwrap_or(0);
+            client.leave(&[]).await;
+            Ok(status)
+        })
+    }
+
+    fn note(&mut self, event: ClientEvent) -> Result<(), PoolError> {
+        match event {
+            ClientEvent::Disconnected(error) | ClientEvent::Rejected(error) => {
+                return Err(PoolError::Lost(error));
+            }
+            ClientEvent::Received(Envelope::Message { sender, message }) => match message {
+                Message::Worker(presence) => drop(self.workers.insert(sender, presence)),
+                Message::Run(presence) => drop(self.runs.insert(sender, presence)),
+                _ => {}
+            },
+            _ => {}
+        }
+        Ok(())
+    }
+}
