@@ -49,6 +49,8 @@ pub struct About {
     pub on_request: bool,
     /// Whether it [cleans up](Self::cleanup) after other generators.
     pub is_cleanup: bool,
+    /// Whether it is a [fallback](AnyGenerator::as_fallback) for the others.
+    pub is_fallback: bool,
 }
 
 impl About {
@@ -59,7 +61,7 @@ impl About {
         description: impl Into<Cow<'static, str>>,
     ) -> Self {
         let (name, description) = (name.into(), description.into());
-        Self { name, description, stage, on_request: false, is_cleanup: false }
+        Self { name, description, stage, on_request: false, is_cleanup: false, is_fallback: false }
     }
 
     /// Takes the generator out of the default set.
@@ -189,6 +191,13 @@ impl<S> AnyGenerator<S> {
         if !self.is_lazy {
             self.about.stage = self.about.stage.max(stage);
         }
+        self
+    }
+
+    /// The same generator, which waits until all that are not fallbacks have nothing left to try.
+    /// From then on it takes its turns like any other.
+    pub fn as_fallback(mut self) -> Self {
+        self.about.is_fallback = true;
         self
     }
 

@@ -98,7 +98,7 @@ fn ranked_steps<S: State>(
     let mut edits = Vec::new();
     for (index, generator) in generators.iter().enumerate() {
         let stage = generator.about().stage;
-        if stage == Stage::Quadratic {
+        if stage == Stage::Quadratic || generator.about().is_fallback {
             continue;
         }
         let listing = state.listing(generators, index);

@@ -33,6 +33,19 @@ fn probing_turns_workers_into_fewer_rounds() {
 }
 
 #[test]
+fn a_fallback_waits_until_the_other_generators_have_nothing_left() {
+    let mut generators = all_generators();
+    generators[0] = remove().as_fallback();
+    let mut simulation = Simulation::judging(4, |numbers| numbers.contains(&700));
+    let run =
+        simulation.search(Numbers((690..710).collect()), generators, SearchOptions::default());
+    let first_removal = run.commits.iter().position(|commit| commit.generator == "remove").unwrap();
+    let before = &run.commits[first_removal - 1].files[0];
+    assert_eq!(before.chunks(2).filter(|number| *number != [0, 0]).count(), 1);
+    assert_eq!(run.best.0, [700]);
+}
+
+#[test]
 fn no_candidate_is_evaluated_twice() {
     let mut simulation =
         Simulation::judging(1, |numbers| numbers.iter().filter(|&&n| n >= 4).count() >= 3);

@@ -36,7 +36,7 @@ impl<S: Textual> Rule<S> for RemoveBlocks {
     }
 
     fn cuts(&self, state: &Arc<S>) -> Edits<Self::Cut> {
-        let mut blocks = blocks(state.text());
+        let mut blocks = blocks(&**state);
         blocks.reverse();
         if let Self::Outer = self {
             let mut covered_from = u32::MAX;
@@ -67,8 +67,8 @@ struct Open {
 
 /// The block of every line that closes nothing, in the order of their ends. Where no line encloses
 /// another there are none, since `remove-lines` does the same.
-fn blocks(text: &Text) -> Vec<Span> {
-    let mut pairs = bracketed(text);
+fn blocks(state: &impl Textual) -> Vec<Span> {
+    let (text, mut pairs) = (state.text(), bracketed(state));
     pairs.sort_unstable();
     let mut pairs = pairs.into_iter().peekable();
     let mut closers = BTreeSet::new();

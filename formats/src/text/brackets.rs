@@ -15,7 +15,7 @@ impl<S: Textual> Rule<S> for RemoveSpans {
     }
 
     fn cuts(&self, state: &Arc<S>) -> Edits<Self::Cut> {
-        listed(bracketed(state.text()), |span| [span])
+        listed(bracketed(&**state), |span| [span])
     }
 
     fn message(&self, count: usize, _: &Text, after: &Text) -> String {
@@ -33,9 +33,7 @@ impl<S: Textual> Rule<S> for EmptySpans {
     }
 
     fn cuts(&self, state: &Arc<S>) -> Edits<Self::Cut> {
-        listed(filled(state.text()), |Span { start, end }| {
-            [Span { start: start + 1, end: end - 1 }]
-        })
+        listed(filled(&**state), |Span { start, end }| [Span { start: start + 1, end: end - 1 }])
     }
 
     fn message(&self, count: usize, _: &Text, after: &Text) -> String {
@@ -53,7 +51,7 @@ impl<S: Textual> Rule<S> for UnwrapSpans {
     }
 
     fn cuts(&self, state: &Arc<S>) -> Edits<Self::Cut> {
-        listed(filled(state.text()), |Span { start, end }| {
+        listed(filled(&**state), |Span { start, end }| {
             [Span { start, end: start + 1 }, Span { start: end - 1, end }]
         })
     }
@@ -74,19 +72,24 @@ fn listed<Cut: 'static>(spans: Vec<Span>, cut: fn(Span) -> Cut) -> Edits<Cut> {
 }
 
 /// The spans with something between their brackets.
-fn filled(text: &Text) -> Vec<Span> {
-    let mut spans = bracketed(text);
+fn filled(state: &impl Textual) -> Vec<Span> {
+    let mut spans = bracketed(state);
     spans.retain(|span| span.range().len() > 2);
     spans
 }
 
 /// Every pair of brackets with what it holds, in the order of their ends. Each kind is matched on
 /// its own, so a stray bracket disturbs no other kind, and one without a partner is passed over.
-pub(super) fn bracketed(text: &Text) -> Vec<Span> {
-    let mut spans = Vec::new();
+pub(super) fn bracketed(state: &impl Textual) -> Vec<Span> {
+    let (text, mut spans) = (state.text(), Vec::new());
+    let mut literals = state.literals().into_iter().peekable();
     for file in text.files() {
         let [mut round, mut square, mut curly] = [const { Vec::new() }; 3];
         for (offset, byte) in (file.start..).zip(&text[file]) {
+            while literals.next_if(|literal| literal.end <= offset).is_some() {}
+            if literals.peek().is_some_and(|literal| literal.start <= offset) {
+                continue;
+            }
             let mut close = |open: &mut Vec<u32>| {
                 spans.extend(open.pop().map(|start| Span { start, end: offset + 1 }));
             };

@@ -77,14 +77,14 @@ impl Text {
     }
 
     /// The text with new bytes in the place of spans, which ascend and do not overlap or cross
-    /// from one file into the next.
+    /// from one file into the next. An empty span between two files belongs to the first.
     pub fn replacing(&self, parts: impl IntoIterator<Item = (Span, Vec<u8>)>) -> Self {
         let mut parts = parts.into_iter().peekable();
         let mut successor = Successor::default();
         let mut files = Vec::with_capacity(self.files.len());
         for mut rest in self.files() {
             let start = successor.bytes.len();
-            while let Some((span, new)) = parts.next_if(|(span, _)| span.start < rest.end) {
+            while let Some((span, new)) = parts.next_if(|(span, _)| span.end <= rest.end) {
                 successor.keep(self, Span { end: span.start, ..rest });
                 successor.bytes.extend(new);
                 rest.start = span.end;

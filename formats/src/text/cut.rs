@@ -13,6 +13,11 @@ pub trait Textual: State {
 
     /// The successor that holds `text` in place of this state's.
     fn with_text(&self, text: Text) -> Self;
+
+    /// Its strings and comments, in order. Brackets inside them do not count.
+    fn literals(&self) -> Vec<Span> {
+        Vec::new()
+    }
 }
 
 impl Textual for Text {

@@ -35,6 +35,12 @@ pub fn generators<S: Textual>() -> Vec<AnyGenerator<S>> {
     ]
 }
 
+/// The same as [fallbacks](AnyGenerator::as_fallback), for a format whose own generators keep a
+/// file valid. They reach what those cannot, and the result is never larger than they would leave it.
+pub fn fallback_generators<S: Textual>() -> Vec<AnyGenerator<S>> {
+    generators().into_iter().map(AnyGenerator::as_fallback).collect()
+}
+
 impl Format for Text {
     const NAME: &'static str = "text";
     const UNIT: &'static str = "byte";

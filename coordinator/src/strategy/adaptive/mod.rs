@@ -46,6 +46,12 @@ impl<S: State> Adaptive<S> {
             .filter(|(_, each)| !each.is_exhausted(self.current.id))
             .map(|(generator, each)| (generator, each.expected_gain(self.current.size())))
             .collect();
+        let is_fallback = |generator: usize| self.generators[generator].about().is_fallback;
+        let has_fallen_back =
+            (0..self.generators.len()).any(|it| is_fallback(it) && self.statistics[it].has_run());
+        if !has_fallen_back && ranking.iter().any(|&(generator, _)| !is_fallback(generator)) {
+            ranking.retain(|&(generator, _)| !is_fallback(generator));
+        }
         ranking.sort_by(|a, b| b.1.total_cmp(&a.1));
         ranking
     }

@@ -69,6 +69,11 @@ impl Statistics {
         self.granularity == 0.0 && self.sweep_began == Some(state)
     }
 
+    /// Whether it has finished a pass.
+    pub fn has_run(&self) -> bool {
+        self.remembered.is_some()
+    }
+
     /// Counts the evaluation of a chunk of `edits` that would lower the size by `removed`.
     pub fn count(&mut self, edits: usize, removed: u64, success: bool) {
         let recent = self.recent;
