@@ -12,6 +12,7 @@ pub mod plugin;
 mod protection;
 pub mod records;
 pub mod sas;
+pub mod source;
 mod state;
 pub mod text;
 

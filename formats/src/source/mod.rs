@@ -1,0 +1,23 @@
+//! Source code and structured data, edited through their tree-sitter grammars.
+//!
+//! The edits know no language. They go by what a grammar says about the children of each kind of
+//! node, and by the roles that the language's table gives to kinds of node.
+
+mod file;
+mod generators;
+mod grammar;
+mod language;
+mod languages;
+mod layout;
+mod names;
+mod outline;
+mod parser;
+mod removal;
+mod rewrite;
+mod role;
+mod scanner;
+mod state;
+mod tree;
+
+pub use language::Language;
+pub use state::Source;
