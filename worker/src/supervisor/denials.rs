@@ -4,16 +4,17 @@
 //! jobs get at once. A job that was denied a write elsewhere runs a second time, in which the write
 //! succeeds and is thrown away. If that changes the verdict, the job is refused.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use panga_proto::{Evaluation, Refusal, Verdict};
+use panga_proto::{Evaluation, Evaluator, Refusal, Verdict};
 
 use crate::{Outcome, refusal};
 
-/// How often the verdict has to change with the write, so that chance is no likely explanation.
+/// The write has to change the verdict in the same way this often, as a behaviour may be flaky.
 const COMPARISONS: usize = 4;
+const RECENT_EVALUATORS: usize = 32;
 
 /// Which writes outside its own places succeed for a job, and are thrown away.
 #[derive(Clone, Default)]
@@ -26,6 +27,7 @@ pub struct Discard {
 /// What one attempt at a job did outside its own places.
 #[derive(Default)]
 pub struct Findings {
+    /// Where it wrote or tried to write without permission, outside the temporary folders.
     pub denied: Vec<PathBuf>,
     /// A path that it tried to write to in a temporary folder that was not private.
     pub temporary: Option<PathBuf>,
@@ -50,13 +52,33 @@ pub struct Denials {
     harmless: HashSet<String>,
 }
 
+/// The [`Denials`] of the evaluators that a slot has run last. On a pool, runs take turns.
+#[derive(Default)]
+pub struct History {
+    recent: VecDeque<(Evaluator, Denials)>,
+}
+
+impl History {
+    /// Makes `evaluator` the current one.
+    pub fn select(&mut self, evaluator: &Evaluator) {
+        let known = self.recent.iter().position(|(known, _)| known == evaluator);
+        let known = known.and_then(|index| self.recent.remove(index));
+        self.recent.push_front(known.unwrap_or_else(|| (evaluator.clone(), Denials::default())));
+        self.recent.truncate(RECENT_EVALUATORS);
+    }
+
+    pub fn current(&mut self) -> &mut Denials {
+        &mut self.recent.front_mut().expect("an evaluator is selected before its jobs").1
+    }
+}
+
 impl Denials {
     /// The outcome of a job, which `attempt` runs once each time that it is called.
     pub fn settle(
         &mut self,
         mut attempt: impl FnMut(&Discard) -> io::Result<(Outcome, Findings)>,
     ) -> io::Result<Outcome> {
-        let mut denied = Vec::new();
+        let (mut denied, mut first_difference) = (Vec::new(), None);
         for _ in 0..COMPARISONS {
             let (evaluation, findings) = match self.evaluate(false, &mut attempt)? {
                 Ok(evaluated) => evaluated,
@@ -78,9 +100,12 @@ impl Denials {
                 self.harmless.extend(denied.iter().map(|path| pattern(path)));
             }
             // The second run is the slower one, so it may pass a limit that the first did not.
-            if shown[0] == shown[1] || allowed.verdict == Verdict::OutOfResources {
+            let differs = shown[0] != shown[1] && allowed.verdict != Verdict::OutOfResources;
+            if !differs || *first_difference.get_or_insert(shown) != shown {
                 return Ok(Outcome::Evaluated(evaluation));
             }
+            // A command often gives up at its first denial, and the remedy has to cover them all.
+            denied.extend(findings.denied);
         }
         Ok(Outcome::Refused(needs_writable(&denied)))
     }
@@ -110,15 +135,26 @@ fn pattern(path: &Path) -> String {
     path.with_file_name(name.replace(char::is_numeric, "")).to_string_lossy().into_owned()
 }
 
+/// Whether a folder holds too much to suggest opening it, as a home folder or `/var/tmp` does.
+fn is_broad(folder: &Path) -> bool {
+    folder.components().count() <= if folder.starts_with("/root") { 2 } else { 3 }
+}
+
 fn needs_writable(denied: &[PathBuf]) -> Refusal {
     let mut folders: Vec<&Path> =
         denied.iter().filter_map(|path| path.ancestors().skip(1).find(|it| it.is_dir())).collect();
     folders.sort();
-    folders.dedup_by(|inner, outer| inner.starts_with(outer));
+    // A cache has many subfolders, which no user wants to be told about one by one.
+    folders.dedup_by(|next, kept| {
+        let common = kept.ancestors().find(|outer| next.starts_with(outer));
+        let common = common.filter(|common| common == kept || !is_broad(common));
+        common.map(|common| *kept = common).is_some()
+    });
     let options = folders.iter().map(|folder| format!(" --writable {}", folder.display()));
     refusal!(
         "the command needs to write to {}, which the sandbox does not allow: \
-         add{}, or have the command write to its own folder, which is $TMPDIR",
+         have it write to its own folder, which is $TMPDIR, or add{} \
+         (and --jobs 1 if evaluations would overwrite each other's files there)",
         denied[0].display(),
         options.collect::<String>()
     )

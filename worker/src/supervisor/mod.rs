@@ -24,7 +24,7 @@ use std::process::{Child, Command, Stdio};
 use panga_proto::Refusal;
 
 use self::conditions::Conditions;
-use self::denials::Denials;
+use self::denials::History;
 use crate::link::{self, Greeting, Order, Setup};
 use crate::os::{self, Host};
 use crate::{Outcome, refusal};
@@ -73,13 +73,13 @@ fn serve() -> io::Result<()> {
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let host = Host::new(link::receive::<Greeting>(&socket)?)?;
     let mut prepared: Result<Prepared, Refusal> = Err(refusal!("the job has no evaluator"));
-    let mut denials = Denials::default();
+    let mut history = History::default();
     loop {
         match link::receive(&socket)? {
             Order::Prepare(setup) => {
+                history.select(&setup.evaluator);
                 prepared = Conditions::of_each(&setup.evaluator)
                     .map(|conditions| Prepared { setup, conditions });
-                denials = Denials::default();
             }
             Order::Start(start) => {
                 if host.was_told_to_end() {
@@ -87,7 +87,9 @@ fn serve() -> io::Result<()> {
                 }
                 let mut contents = (&socket).take(start.file_sizes.iter().sum());
                 let outcome = match &mut prepared {
-                    Ok(prepared) => job::run(&host, prepared, &mut denials, &start, &mut contents)?,
+                    Ok(prepared) => {
+                        job::run(&host, prepared, history.current(), &start, &mut contents)?
+                    }
                     Err(refusal) => Outcome::Refused(refusal.clone()),
                 };
                 io::copy(&mut contents, &mut io::sink())?;

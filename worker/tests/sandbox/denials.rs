@@ -94,7 +94,7 @@ fn ccache_is_refused_on_a_miss_and_works_with_the_remedy() {
         by_hand.args(["-c", script]).env("OUT", cache.path()).env("PATH", "/usr/bin:/bin");
         assert!(by_hand.current_dir(&project).status().unwrap().success());
         let job = Job { files: vec!["int candidate;".into()], ..shell(script) };
-        let remedy = format!("--writable {}", cache.path().display());
+        let remedy = format!("add --writable {} (", cache.path().display());
         fixture.assert_refused(job.clone().knowing(cache.path()), &[&remedy]);
         assert_eq!(fixture.run(job.writing(cache.path())).verdict, Verdict::Present);
     });

@@ -148,6 +148,18 @@ print(ctypes.CDLL(None).tmpfile() != 0)";
 }
 
 #[test]
+fn a_command_starts_twice_only_once_even_if_runs_take_turns() {
+    let calls = project_folder();
+    let job = shell(&format!("echo >>$OUT/count; echo >{}", unused_path("/tmp").display()));
+    let (job, fixture) = (job.writing(calls.path()), Fixture::local());
+    for _ in 0..3 {
+        fixture.output(job.clone());
+        fixture.output(shell("true"));
+    }
+    assert_eq!(fs::read(calls.path().join("count")).unwrap().len(), 4);
+}
+
+#[test]
 fn java_creates_its_temporary_files() {
     let source = r#"import java.nio.file.*;
         class A { public static void main(String[] a) throws Exception {

@@ -180,7 +180,9 @@ impl Writes {
                 (None, _) => return Ok(None),
             },
         };
-        if !shadow.publish(&for_kernel) {
+        // A socket cannot be made in the place of the link that would publish it.
+        let is_socket = matches!(action, Action::MakeSocket) && is_directly_temporary(&for_kernel);
+        if is_socket || !shadow.publish(&for_kernel) {
             self.findings.unsupported.get_or_insert(for_kernel);
         }
         Ok(None)
@@ -213,6 +215,9 @@ impl Writes {
         let is_temporary =
             temporary_folder(path).is_some() && !is_within(path, &self.reach.readable);
         let covers = |folder: &PathBuf| path.starts_with(folder) && (is_temporary || folder == "/");
+        if !is_temporary && self.findings.denied.len() < MOST_NOTED_DENIALS {
+            self.findings.denied.push(path.into());
+        }
         match &mut self.shadow {
             Some(shadow) if self.shadowed.iter().any(covers) => {
                 let failed = |error| Errno::from_io_error(&error).unwrap_or(Errno::IO);
@@ -226,9 +231,6 @@ impl Writes {
                 };
             }
             _ if is_temporary => self.findings.temporary = Some(path.into()),
-            _ if self.findings.denied.len() < MOST_NOTED_DENIALS => {
-                self.findings.denied.push(path.into());
-            }
             _ => {}
         }
         Ok(None)
