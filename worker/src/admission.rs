@@ -1,4 +1,4 @@
-//! Holds an evaluator against the policy, and works out the environment that its command gets.
+//! Checks an evaluator against the policy, and works out the environment that its command gets.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use panga_proto::{Evaluator, FileKind, FileSpec, Refusal};
 
-use crate::link::Setup;
+use crate::ipc::Setup;
 use crate::{Site, refusal};
 
 const POOL_PATH: &str = "/usr/local/bin:/usr/bin:/bin";

@@ -5,7 +5,7 @@ mod admission;
 pub mod archive;
 mod cgroup;
 mod folder;
-mod link;
+mod ipc;
 mod os;
 mod policy;
 pub mod pool;
@@ -27,7 +27,7 @@ macro_rules! refusal {
 }
 use refusal;
 
-/// One job's panic must not take the others with it.
+/// Ignores poisoning, so that a panic in one job does not fail the others.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

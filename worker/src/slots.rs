@@ -13,7 +13,7 @@ use panga_proto::{Evaluation, Evaluator, Job, Refusal};
 use serde::{Deserialize, Serialize};
 
 use crate::admission::admit;
-use crate::link::{self, Greeting, Order, Start};
+use crate::ipc::{self, Request, SlotSettings, Start};
 use crate::os::{self, Confinement};
 use crate::{Policy, Sandbox, Site, folder, lock, refusal, supervisor};
 
@@ -58,13 +58,13 @@ struct State {
 }
 
 struct Slot {
-    line: Arc<Line>,
+    connection: Arc<Connection>,
     /// The ticket and the folder of the job under way.
     job: Option<(u64, PathBuf)>,
 }
 
-/// The way to one supervisor.
-struct Line {
+/// The connection to one supervisor.
+struct Connection {
     socket: UnixStream,
     /// The evaluator that the supervisor has prepared. Whoever writes to the socket holds this.
     prepared: Mutex<Option<Arc<Evaluator>>>,
@@ -128,7 +128,7 @@ impl Slots {
     /// Starts a job that may also read and run `shipped`. Returns once the candidate has left this
     /// process for the disk, so that candidates never pile up in memory.
     pub fn start(&self, ticket: u64, job: Job, shipped: &[PathBuf]) {
-        if let Err(refusal) = self.hand_over(ticket, &job, shipped) {
+        if let Err(refusal) = self.send_job(ticket, &job, shipped) {
             (self.shared.report)(ticket, Outcome::Refused(refusal));
         }
     }
@@ -137,24 +137,24 @@ impl Slots {
     pub fn cancel(&self, ticket: u64) {
         let found = lock(&self.shared.state).slots.values().find_map(|slot| {
             let (_, folder) = slot.job.as_ref().filter(|(own, _)| *own == ticket)?;
-            Some((slot.line.clone(), folder.clone()))
+            Some((slot.connection.clone(), folder.clone()))
         });
-        if let Some((line, folder)) = found {
-            let _writing = lock(&line.prepared);
+        if let Some((connection, folder)) = found {
+            let _writing = lock(&connection.prepared);
             // If the supervisor is gone, its listener reports the job.
-            let _ = link::send(&line.socket, &Order::Cancel(folder));
+            let _ = ipc::send(&connection.socket, &Request::Cancel(folder));
         }
     }
 
-    fn hand_over(&self, ticket: u64, job: &Job, shipped: &[PathBuf]) -> Result<(), Refusal> {
+    fn send_job(&self, ticket: u64, job: &Job, shipped: &[PathBuf]) -> Result<(), Refusal> {
         let (files, names) = (job.files.len(), job.evaluator.files.len());
         if files != names {
             return Err(refusal!("the job has {files} files for {names} file names"));
         }
-        let (tag, line) = self.idle_slot().map_err(|error| {
+        let (tag, connection) = self.idle_slot().map_err(|error| {
             refusal!("cannot start a supervisor process: {error}; try fewer jobs at once")
         })?;
-        let mut prepared = lock(&line.prepared);
+        let mut prepared = lock(&connection.prepared);
         let is_prepared = prepared.as_ref().is_some_and(|known| Arc::ptr_eq(known, &job.evaluator));
         let setup = (!is_prepared).then(|| admit(&self.site, &job.evaluator)).transpose();
         let setup = setup.inspect_err(|_| lock(&self.shared.state).idle.push(tag))?;
@@ -172,39 +172,41 @@ impl Slots {
             limits: job.limits,
             kept_output: job.kept_output,
         };
-        let sent = (setup.map(Order::Prepare).into_iter().chain([Order::Start(start)]))
-            .try_for_each(|order| link::send(&line.socket, &order))
-            .and_then(|()| job.files.iter().try_for_each(|file| (&line.socket).write_all(file)));
+        let sent = (setup.map(Request::Prepare).into_iter().chain([Request::Start(start)]))
+            .try_for_each(|request| ipc::send(&connection.socket, &request))
+            .and_then(|()| {
+                job.files.iter().try_for_each(|file| (&connection.socket).write_all(file))
+            });
         if sent.is_err() {
             // This ends the supervisor, and its listener reports the job.
-            let _ = line.socket.shutdown(Shutdown::Both);
+            let _ = connection.socket.shutdown(Shutdown::Both);
         }
         Ok(())
     }
 
-    /// The slot that was used last, whose memory is warm, or else a new one.
-    fn idle_slot(&self) -> io::Result<(u64, Arc<Line>)> {
+    /// The idle slot that was used last, as its memory is still cached, or else a new one.
+    fn idle_slot(&self) -> io::Result<(u64, Arc<Connection>)> {
         let mut state = lock(&self.shared.state);
         while let Some(tag) = state.idle.pop() {
             if let Some(slot) = state.slots.get(&tag) {
-                return Ok((tag, slot.line.clone()));
+                return Ok((tag, slot.connection.clone()));
             }
         }
         drop(state);
 
         let tag = rand::random::<u64>() >> 2;
         let (socket, process) = supervisor::start()?;
-        link::send(&socket, &Greeting { confinement: self.confinement.clone(), tag })?;
-        let line = Arc::new(Line { socket, prepared: Mutex::default() });
-        let (shared, own_line) = (self.shared.clone(), line.clone());
+        ipc::send(&socket, &SlotSettings { confinement: self.confinement.clone(), tag })?;
+        let connection = Arc::new(Connection { socket, prepared: Mutex::default() });
+        let (shared, own_connection) = (self.shared.clone(), connection.clone());
         let mut state = lock(&self.shared.state);
         let listener = thread::Builder::new()
             .name("slot".into())
-            .spawn(move || shared.listen(tag, &own_line.socket, process))?;
+            .spawn(move || shared.listen(tag, &own_connection.socket, process))?;
         state.listeners.retain(|listener| !listener.is_finished());
         state.listeners.push(listener);
-        state.slots.insert(tag, Slot { line: line.clone(), job: None });
-        Ok((tag, line))
+        state.slots.insert(tag, Slot { connection: connection.clone(), job: None });
+        Ok((tag, connection))
     }
 }
 
@@ -212,7 +214,7 @@ impl Drop for Slots {
     fn drop(&mut self) {
         let mut state = lock(&self.shared.state);
         for slot in state.slots.values() {
-            let _ = slot.line.socket.shutdown(Shutdown::Write);
+            let _ = slot.connection.socket.shutdown(Shutdown::Write);
         }
         let listeners = std::mem::take(&mut state.listeners);
         drop(state);
@@ -226,9 +228,9 @@ impl Drop for Slots {
 }
 
 impl Shared {
-    /// Passes on one supervisor's outcomes, and clears up after it if it dies.
+    /// Reports one supervisor's outcomes, and cleans up after it if it dies.
     fn listen(&self, tag: u64, socket: &UnixStream, mut process: Child) {
-        while let Ok(outcome) = link::receive_outcome(socket) {
+        while let Ok(outcome) = ipc::receive_outcome(socket) {
             let mut state = lock(&self.state);
             let job = state.slots.get_mut(&tag).and_then(|slot| slot.job.take());
             state.idle.push(tag);
@@ -241,7 +243,7 @@ impl Shared {
         let slot = lock(&self.state).slots.remove(&tag);
         let status = process.wait();
         if let Some((ticket, folder)) = slot.and_then(|slot| slot.job) {
-            clear_up(tag, &folder);
+            clean_up(tag, &folder);
             let status = status.map_or_else(|error| error.to_string(), |status| status.to_string());
             let cause = refusal!("the job's supervisor process ended before the job ({status})");
             (self.report)(ticket, Outcome::Refused(cause));
@@ -249,7 +251,7 @@ impl Shared {
     }
 }
 
-fn clear_up(tag: u64, folder: &Path) {
+fn clean_up(tag: u64, folder: &Path) {
     os::kill_tagged(tag);
     for folder in [folder, &folder::discard_folder(folder)] {
         if let Err(error) = folder::remove(folder) {

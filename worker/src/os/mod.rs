@@ -19,12 +19,12 @@ pub use self::linux::*;
 pub use self::plain::*;
 use crate::supervisor::processes::numbered;
 
-/// What the processes that the supervisor has waited for came to.
+/// The totals of the processes that the supervisor has waited for.
 #[derive(Default)]
 pub struct Reaped {
     pub main_status: ExitStatus,
     pub cpu_time: Duration,
-    /// The most that any one of them held.
+    /// The largest resident size of any one of them.
     pub peak_memory: u64,
 }
 

@@ -14,7 +14,7 @@ use rustix::process::Pid;
 use serde::{Deserialize, Serialize};
 
 use crate::Site;
-use crate::link::{Greeting, Setup, Start};
+use crate::ipc::{Setup, SlotSettings, Start};
 use crate::supervisor::denials::{Discard, Findings};
 use crate::supervisor::program::Program;
 
@@ -72,7 +72,7 @@ impl NoGuard {
 pub struct Host;
 
 impl Host {
-    pub fn new(_: Greeting) -> io::Result<Self> {
+    pub fn new(_: SlotSettings) -> io::Result<Self> {
         super::forbid_core_files()?;
         Ok(Self)
     }

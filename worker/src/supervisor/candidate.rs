@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use panga_proto::{FileKind, FileSpec, Refusal};
 
-use crate::link::Start;
+use crate::ipc::Start;
 use crate::{archive, refusal};
 
 pub const CHUNK_BYTES: usize = 128 << 10;

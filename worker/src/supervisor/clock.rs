@@ -15,7 +15,7 @@ pub struct Clock {
     pub wall: Duration,
     pub unloaded: Duration,
     pub cpu: Duration,
-    /// How many threads wanted a processor at the last look.
+    /// How many threads wanted a processor at the last sample.
     pub runnable: u32,
     cpu_by_process: HashMap<i32, Duration>,
     delay_by_thread: HashMap<i32, Duration>,
@@ -37,8 +37,8 @@ impl Clock {
         self.charge(wall, total.max(self.cpu + gained), waited);
     }
 
-    /// How long the main process, which has just ended, waited since the last look. This must be
-    /// read before it is reaped. There is no answer if the job was busy at that look.
+    /// How long the main process, which has just ended, waited since the last sample. This must be
+    /// read before it is reaped. There is no answer if the job was busy at that sample.
     pub fn last_wait(&mut self, main: i32) -> Option<Duration> {
         (self.runnable == 0).then(|| self.waited(&[(main, main)]))
     }

@@ -1,4 +1,4 @@
-//! Holds the run of one command against its conditions, and turns it into a verdict.
+//! Checks the result of one command against its conditions, and gives the verdict.
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -36,7 +36,7 @@ enum Place {
 }
 
 impl Conditions {
-    /// Those of each of the evaluator's commands.
+    /// The conditions of each of the evaluator's commands.
     pub fn of_each(evaluator: &Evaluator) -> Result<Vec<Self>, Refusal> {
         let of_step = |step: &Step| match &step.behaviour {
             Behaviour::Conditions(conditions) => Self::new(conditions),

@@ -1,4 +1,4 @@
-//! One job, from its fresh folder through each of its commands to the moment when nothing is left.
+//! Runs one job: creates its folder, runs each of its commands, and removes the folder.
 
 use std::fs::File;
 use std::io::{self, BufReader, Seek, Take};
@@ -13,7 +13,7 @@ use super::denials::{Denials, Discard, Findings};
 use super::output::Capture;
 use super::step::{Context, Finished, Running};
 use super::{Prepared, candidate, output_files};
-use crate::link::Start;
+use crate::ipc::Start;
 use crate::os::{Host, Writes};
 use crate::{Outcome, folder, refusal};
 
@@ -160,8 +160,8 @@ fn run_commands(
     Ok(Outcome::Evaluated(Evaluation { verdict, usage: most, steps, values, outputs, folder }))
 }
 
-/// A command may have passed a limit between two looks. Whether it was caught in the act is chance,
-/// and must not decide its verdict.
+/// A command may have passed a limit between two samples. Its verdict must not depend on whether
+/// a sample happened to see that.
 fn final_ending(limits: &Limits, run: &Finished) -> Ending {
     if let Ending::Exceeded(_) = run.ending {
         return run.ending;

@@ -1,5 +1,5 @@
-//! Holds a running job against its limits. It looks seldom at a job that sleeps or is far from
-//! its limits, and never at one that ends within moments.
+//! Checks a running job against its limits by sampling. Samples are rare while the job sleeps or is
+//! far from its limits, and a job that ends within 10 ms is never sampled.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -17,8 +17,8 @@ const LONGEST_PAUSE_WHILE_BUSY: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE_WHILE_ASLEEP: Duration = Duration::from_millis(300);
 /// About as fast as a process can fill memory.
 const BYTES_A_SECOND: f64 = 2e9;
-/// A pause lasts at least this many times as long as the look before it took.
-const THRIFT: u32 = 20;
+/// A pause lasts at least this many times as long as the sample before it took.
+const PAUSE_TO_COST_RATIO: u32 = 20;
 
 pub struct Meter<'a> {
     limits: &'a Limits,
@@ -30,9 +30,9 @@ pub struct Meter<'a> {
     threads: Vec<(i32, i32)>,
     peak_memory: u64,
     peak_disk: u64,
-    /// When to look again, and when to look at the disk again, counted from `began`.
-    next_look: Duration,
-    next_disk_look: Duration,
+    /// When to take the next sample, and the next one of the disk, counted from `began`.
+    next_sample: Duration,
+    next_disk_sample: Duration,
 }
 
 impl<'a> Meter<'a> {
@@ -46,17 +46,17 @@ impl<'a> Meter<'a> {
             threads: Vec::new(),
             peak_memory: 0,
             peak_disk: 0,
-            next_look: SHORTEST_PAUSE.min(limits.wall_time.unwrap_or(Duration::MAX)),
-            next_disk_look: 4 * SHORTEST_PAUSE,
+            next_sample: SHORTEST_PAUSE.min(limits.wall_time.unwrap_or(Duration::MAX)),
+            next_disk_sample: 4 * SHORTEST_PAUSE,
         }
     }
 
-    pub fn until_next_look(&self) -> Duration {
-        self.next_look.saturating_sub(self.began.elapsed())
+    pub fn until_next_sample(&self) -> Duration {
+        self.next_sample.saturating_sub(self.began.elapsed())
     }
 
-    /// Looks at the job, and names a limit that it has passed.
-    pub fn look(&mut self, reaped: &Reaped, guard: Option<&Guard>) -> Option<Resource> {
+    /// Samples the job, and names a limit that it has passed.
+    pub fn sample(&mut self, reaped: &Reaped, guard: Option<&Guard>) -> Option<Resource> {
         let before = own_cpu_time();
         let mut job = Snapshot::take();
         let was_at_work = self.clock.runnable > 0 || job.threads != self.threads;
@@ -68,13 +68,13 @@ impl<'a> Meter<'a> {
         self.clock.advance(now, &job, reaped.cpu_time);
         let memory = self.memory(&job.processes);
         self.peak_memory = self.peak_memory.max(memory);
-        self.next_look = now + self.pause(memory, own_cpu_time() - before);
+        self.next_sample = now + self.pause(memory, own_cpu_time() - before);
 
         let passed = |limit: Option<Duration>, used| limit.is_some_and(|limit| used >= limit);
         let exceeded = [
             (Resource::Processes, job.processes.len() > self.limits.processes as usize),
             (Resource::Memory, memory > self.limits.memory),
-            (Resource::Disk, now >= self.next_disk_look && self.overfills_disk(&job, guard, now)),
+            (Resource::Disk, now >= self.next_disk_sample && self.exceeds_disk(&job, guard, now)),
             (Resource::CpuTime, passed(self.limits.cpu_time, self.clock.cpu)),
             (Resource::WallTime, passed(self.limits.wall_time, now)),
             (Resource::UnloadedTime, passed(self.limits.unloaded_time, self.clock.unloaded)),
@@ -113,17 +113,19 @@ impl<'a> Meter<'a> {
         }
     }
 
-    fn overfills_disk(&mut self, job: &Snapshot, guard: Option<&Guard>, now: Duration) -> bool {
+    fn exceeds_disk(&mut self, job: &Snapshot, guard: Option<&Guard>, now: Duration) -> bool {
         let before = own_cpu_time();
         let bytes = folder::measure(self.folder)
-            + job.nameless_bytes()
+            + job.unlinked_bytes()
             + guard.map_or(0, Guard::discarded_bytes);
         let written = bytes.saturating_sub(self.candidate_bytes);
         self.peak_disk = self.peak_disk.max(written);
-        // The original is far from its limit, but what it uses sets that of the candidates.
+        // Even the original, far from its limit, is sampled: its usage sets the candidates' limit.
         let pause = time_to_fill(self.limits.disk.saturating_sub(written));
-        let pause = pause.min(LONGEST_PAUSE_WHILE_BUSY).max((own_cpu_time() - before) * THRIFT);
-        self.next_disk_look = now + pause;
+        let pause = pause
+            .min(LONGEST_PAUSE_WHILE_BUSY)
+            .max((own_cpu_time() - before) * PAUSE_TO_COST_RATIO);
+        self.next_disk_sample = now + pause;
         written > self.limits.disk
     }
 
@@ -141,7 +143,7 @@ impl<'a> Meter<'a> {
             .min(left(self.limits.cpu_time, cpu) / runnable.clamp(1, *PROCESSORS))
             .min(left(self.limits.unloaded_time, unloaded))
             .max(SHORTEST_PAUSE)
-            .max((cost * THRIFT).min(LONGEST_PAUSE_WHILE_ASLEEP))
+            .max((cost * PAUSE_TO_COST_RATIO).min(LONGEST_PAUSE_WHILE_ASLEEP))
             .min(left(self.limits.wall_time, wall))
     }
 }

@@ -1,5 +1,5 @@
 //! The process behind a slot. It runs one job at a time, and outlives Panga just long enough to
-//! clear up. It is the running program started again, and takes over before `main`.
+//! clean up. It is the running program started again, and takes over before `main`.
 
 mod candidate;
 mod clock;
@@ -25,7 +25,7 @@ use panga_proto::Refusal;
 
 use self::conditions::Conditions;
 use self::denials::History;
-use crate::link::{self, Greeting, Order, Setup};
+use crate::ipc::{self, Request, Setup, SlotSettings};
 use crate::os::{self, Host};
 use crate::{Outcome, refusal};
 
@@ -38,7 +38,7 @@ pub fn start() -> io::Result<(UnixStream, Child)> {
     // The program may need this to load at all.
     let library_path = std::env::vars_os().filter(|(name, _)| name == "LD_LIBRARY_PATH");
     let process = Command::new(os::own_program()?)
-        // Without "panga" in it, so that killing Panga by name spares what clears up after it.
+        // Without "panga" in it, so that killing Panga by name spares what cleans up after it.
         .arg0("job-supervisor")
         .env_clear()
         .envs(library_path)
@@ -63,7 +63,7 @@ fn take_over() {
 /// An evaluator, ready for any number of jobs.
 struct Prepared {
     setup: Setup,
-    /// Those of each command.
+    /// The conditions of each command.
     conditions: Vec<Conditions>,
 }
 
@@ -71,17 +71,17 @@ fn serve() -> io::Result<()> {
     rustix::process::setsid()?;
     os::close_stray_descriptors();
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-    let host = Host::new(link::receive::<Greeting>(&socket)?)?;
+    let host = Host::new(ipc::receive::<SlotSettings>(&socket)?)?;
     let mut prepared: Result<Prepared, Refusal> = Err(refusal!("the job has no evaluator"));
     let mut history = History::default();
     loop {
-        match link::receive(&socket)? {
-            Order::Prepare(setup) => {
+        match ipc::receive(&socket)? {
+            Request::Prepare(setup) => {
                 history.select(&setup.evaluator);
                 prepared = Conditions::of_each(&setup.evaluator)
                     .map(|conditions| Prepared { setup, conditions });
             }
-            Order::Start(start) => {
+            Request::Start(start) => {
                 if host.was_told_to_end() {
                     return Ok(());
                 }
@@ -93,9 +93,9 @@ fn serve() -> io::Result<()> {
                     Err(refusal) => Outcome::Refused(refusal.clone()),
                 };
                 io::copy(&mut contents, &mut io::sink())?;
-                link::send_outcome(&socket, outcome)?;
+                ipc::send_outcome(&socket, outcome)?;
             }
-            Order::Cancel(_) => {}
+            Request::Cancel(_) => {}
         }
     }
 }

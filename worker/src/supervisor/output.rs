@@ -1,4 +1,4 @@
-//! Reads what a command prints, shows it to the conditions, and keeps its two ends.
+//! Reads what a command prints, feeds it to the conditions, and keeps its start and end.
 
 use std::collections::VecDeque;
 use std::io::{self, PipeReader, PipeWriter};
@@ -13,7 +13,7 @@ use super::conditions::Conditions;
 /// One output stream of a running command.
 pub struct Capture {
     stream: Stream,
-    /// Until the stream ends.
+    /// This is `None` once the stream has ended.
     pub pipe: Option<PipeReader>,
     pub printed: u64,
     kept: usize,
@@ -64,7 +64,7 @@ impl Capture {
         self.tail.drain(..self.tail.len().saturating_sub(room));
     }
 
-    /// All of it is in the head unless something was left out.
+    /// The whole output is in the head unless something was left out.
     pub fn into_excerpt(self) -> Excerpt {
         let (mut head, mut tail) = (self.head, Vec::from(self.tail));
         let omitted = self.printed - (head.len() + tail.len()) as u64;

@@ -19,7 +19,7 @@ pub struct Process {
     pub group: i32,
     state: u8,
     /// It was forked, and has started no program since.
-    is_copy: bool,
+    is_fork: bool,
     thread_count: u64,
     pub own_cpu: Duration,
     /// The processor time of the children that it has waited for.
@@ -27,17 +27,17 @@ pub struct Process {
     pub resident: u64,
 }
 
-/// The job at one moment, as nearly as reading file after file allows.
+/// The job's processes at about one moment. They are read one after another.
 #[derive(Default)]
 pub struct Snapshot {
     pub processes: Vec<Process>,
-    /// Each thread, after its process.
+    /// Each thread, as the ids of its process and of itself.
     pub threads: Vec<(i32, i32)>,
     /// How many threads run or wait for a processor.
     pub runnable: u32,
 }
 
-/// A file of `/proc`, which has no size to ask for.
+/// Reads a file of `/proc`. These report no size, so this does not ask for one.
 pub fn read(path: impl AsRef<Path>) -> Option<String> {
     let mut bytes = Vec::with_capacity(1024);
     File::open(path).ok()?.take(u64::MAX).read_to_end(&mut bytes).ok()?;
@@ -73,7 +73,7 @@ impl Process {
             state: fields.first()?.bytes().next()?,
             parent: field(4)? as i32,
             group: field(5)? as i32,
-            is_copy: field(9)? & FORKED_WITHOUT_EXEC != 0,
+            is_fork: field(9)? & FORKED_WITHOUT_EXEC != 0,
             own_cpu: time(field(14)? + field(15)?),
             children_cpu: time(field(16)? + field(17)?),
             thread_count: field(20)?,
@@ -119,7 +119,7 @@ impl Snapshot {
         let mut pending: Vec<_> = children(own, own).into_iter().map(|id| (id, b'S')).collect();
         while let Some((id, parent_state)) = pending.pop() {
             let Some(mut process) = Process::read(id) else { continue };
-            if process.is_copy && parent_state == b'D' {
+            if process.is_fork && parent_state == b'D' {
                 // After `vfork` the parent waits in this state, and the memory is the parent's.
                 process.resident = 0;
             }
@@ -148,7 +148,7 @@ impl Snapshot {
     }
 
     /// The room taken by files that the processes hold open and that have no name any more.
-    pub fn nameless_bytes(&self) -> u64 {
+    pub fn unlinked_bytes(&self) -> u64 {
         let mut files = HashMap::new();
         for Process { id, .. } in &self.processes {
             for descriptor in numbered(format!("/proc/{id}/fd")) {

@@ -1,4 +1,4 @@
-//! Finds the program of a command, and puts into words why it cannot be run.
+//! Finds the program of a command, and explains why it cannot be run.
 
 use std::ffi::{CString, OsStr, OsString};
 use std::fs::File;
@@ -10,7 +10,7 @@ use panga_proto::Refusal;
 use rustix::fs::{Access, access};
 use rustix::io::Errno;
 
-use crate::link::Setup;
+use crate::ipc::Setup;
 use crate::{os, refusal};
 
 /// As much of a `#!` line as Linux reads.

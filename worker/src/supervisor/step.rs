@@ -1,4 +1,4 @@
-//! One command of a job, from its start to the moment when none of its processes is left.
+//! Runs one command of a job: starts it, watches it, and kills the processes that it leaves.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -17,12 +17,12 @@ use super::meter::Meter;
 use super::output::Capture;
 use super::processes::Snapshot;
 use super::program::Program;
-use crate::link::{self, Order, Setup, Start};
+use crate::ipc::{self, Request, Setup, Start};
 use crate::os::{self, Guard, Host, Reaped, Writes};
 use crate::refusal;
 
-/// How long a process may take to die. One that hangs in the kernel costs the slot its supervisor.
-const PATIENCE: Duration = Duration::from_secs(60);
+/// How long a process may take to die. If one hangs in the kernel, the supervisor exits.
+const KILL_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// What all commands of a job have in common.
 #[derive(Clone, Copy)]
@@ -114,7 +114,7 @@ impl<'a> Running<'a> {
                 stderr.map(AsFd::as_fd),
             ];
             let [order, signal, request, stdout, stderr] =
-                wait_for(sources, self.meter.until_next_look())?;
+                wait_for(sources, self.meter.until_next_sample())?;
 
             for (capture, is_ready) in self.captures.iter_mut().zip([stdout, stderr]) {
                 if is_ready {
@@ -125,8 +125,8 @@ impl<'a> Running<'a> {
                 return Ok(Stop::Exceeded(Resource::Output));
             }
             if order {
-                match link::receive(socket) {
-                    Ok(Order::Cancel(folder)) if folder != self.start.folder => {}
+                match ipc::receive(socket) {
+                    Ok(Request::Cancel(folder)) if folder != self.start.folder => {}
                     _ => return Ok(Stop::Cancelled),
                 }
             }
@@ -141,8 +141,8 @@ impl<'a> Running<'a> {
             {
                 return Ok(Stop::Ended);
             }
-            if self.meter.until_next_look().is_zero()
-                && let Some(resource) = self.meter.look(&self.reaped, self.guard.as_ref())
+            if self.meter.until_next_sample().is_zero()
+                && let Some(resource) = self.meter.sample(&self.reaped, self.guard.as_ref())
             {
                 return Ok(Stop::Exceeded(resource));
             }
@@ -170,7 +170,7 @@ fn kill_all(host: &Host, main: Pid, reaped: &mut Reaped) -> io::Result<()> {
     let _ = kill_process(main, Signal::KILL);
     let began = Instant::now();
     while reaped.reap_all(main) {
-        if began.elapsed() > PATIENCE {
+        if began.elapsed() > KILL_TIMEOUT {
             return Err(io::ErrorKind::TimedOut.into());
         }
         for process in Snapshot::take().processes {

@@ -30,7 +30,7 @@ fn the_command_runs_in_a_fresh_private_folder_with_the_candidate() {
 
 #[test]
 fn a_command_inherits_no_descriptor_signal_setting_or_secret() {
-    if role().is_none() {
+    if child_folder().is_none() {
         let name = "commands::a_command_inherits_no_descriptor_signal_setting_or_secret";
         let test = as_other_process(name, Path::new("/"));
         let mut spoilt = Command::new("sh");
@@ -117,7 +117,7 @@ fn files_that_do_not_fit_the_folder_are_refused() {
 
 #[test]
 fn a_candidate_that_cannot_be_written_is_refused() {
-    let Some(scratch) = role() else {
+    let Some(scratch) = child_folder() else {
         let scratch = tempdir().unwrap();
         let name = "commands::a_candidate_that_cannot_be_written_is_refused";
         return assert_passes(as_other_process(name, scratch.path()).env("TMPDIR", scratch.path()));
@@ -138,16 +138,21 @@ fn a_pool_refuses_what_its_operator_does_not_allow() {
     let fixture = Fixture::at(Site::Pool { readable: vec![], writable, network: false });
     fixture.assert_refused(shell("true").with(|e| e.network = true), &["--network"]);
     for path in [other.path(), &link, &allowed.path().join("..")] {
-        fixture
-            .assert_refused(shell("true").writing(path), &["--writable", path.to_str().unwrap()]);
+        fixture.assert_refused(
+            shell("true").with_writable_out(path),
+            &["--writable", path.to_str().unwrap()],
+        );
     }
-    fixture.assert_refused(shell("true").writing(&allowed.path().join("new")), &["create it"]);
-    fixture.output(shell("echo note >$OUT/log").writing(allowed.path()));
-    assert_eq!(fixture.output(shell("cat $OUT/log").knowing(allowed.path())), "note\n");
+    fixture.assert_refused(
+        shell("true").with_writable_out(&allowed.path().join("new")),
+        &["create it"],
+    );
+    fixture.output(shell("echo note >$OUT/log").with_writable_out(allowed.path()));
+    assert_eq!(fixture.output(shell("cat $OUT/log").with_out(allowed.path())), "note\n");
 }
 
-/// A folder with a script in a subfolder, and a link called `door`.
-fn archive(door: &Path) -> bytes::Bytes {
+/// A folder with a script in a subfolder, and a link called `link`.
+fn archive(link: &Path) -> bytes::Bytes {
     let mut archive = tar::Builder::new(Vec::new());
     let (script, mut header) = (b"#!/bin/sh\necho inner\n", tar::Header::new_gnu());
     header.set_mode(0o755);
@@ -155,14 +160,14 @@ fn archive(door: &Path) -> bytes::Bytes {
     archive.append_data(&mut header, "bin/run", &script[..]).unwrap();
     header.set_size(0);
     header.set_entry_type(tar::EntryType::Symlink);
-    archive.append_link(&mut header, "door", door).unwrap();
+    archive.append_link(&mut header, "link", link).unwrap();
     archive.into_inner().unwrap().into()
 }
 
 #[test]
 fn files_keep_their_run_bits_and_folders_are_unpacked() {
     let spec = |name: &str, kind| FileSpec { name: name.into(), kind };
-    let mut job = shell("work/door && bin/run && ./tool && test ! -x input").with(|evaluator| {
+    let mut job = shell("work/link && bin/run && ./tool && test ! -x input").with(|evaluator| {
         let more =
             [("work", FileKind::Folder), (".", FileKind::Folder), ("tool", FileKind::Executable)];
         evaluator.files.extend(more.map(|(name, kind)| spec(name, kind)));
@@ -177,7 +182,7 @@ fn no_file_is_written_through_a_link_in_a_folder() {
     let outside = tempdir().unwrap();
     let mut job = shell("true").with(|evaluator| {
         let folder = FileSpec { name: "work".into(), kind: FileKind::Folder };
-        evaluator.files = vec![folder, "work/door/file".into()];
+        evaluator.files = vec![folder, "work/link/file".into()];
     });
     job.files.insert(0, archive(outside.path()));
     Fixture::local().assert_refused(job, &["work"]);

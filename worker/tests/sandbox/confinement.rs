@@ -65,10 +65,10 @@ fn a_job_changes_nothing_outside_its_folder() {
         "os.utime(out + '/file', (1, 1))",
         "os.setxattr(out + '/file', 'user.note', b'')",
     ]);
-    everywhere(|fixture, _| assert_eq!(fixture.output(job.clone().knowing(outside.path())), ""));
+    everywhere(|fixture, _| assert_eq!(fixture.output(job.clone().with_out(outside.path())), ""));
     let readable = vec![outside.path().into()];
     on_each_kernel(&Site::Pool { readable, writable: vec![], network: false }, |fixture, _| {
-        assert_eq!(fixture.output(job.clone().knowing(outside.path())), "");
+        assert_eq!(fixture.output(job.clone().with_out(outside.path())), "");
     });
     assert_eq!((changed(), fs::read_dir(&outside).unwrap().count()), (before, 1));
 }
@@ -127,7 +127,7 @@ fn a_job_reaches_no_listener_unless_it_has_the_network() {
         "socket(AF_UNIX, SOCK_DGRAM).sendto(b'', out + '/datagram')",
         "socketpair()",
     ];
-    let job = attempts(&statements).knowing(outside.path());
+    let job = attempts(&statements).with_out(outside.path());
     everywhere(|fixture, _| assert_eq!(fixture.output(job.clone()), "socketpair()\n"));
 
     let job = job.with(|evaluator| evaluator.network = true);
@@ -158,10 +158,10 @@ fn a_job_on_a_pool_reads_only_what_is_shipped_or_readable() {
     );
     fixture.assert_refused(tool(secret.path()), &["sandbox", "--ship", "--readable"]);
     let reads = attempts(&["open(out + '/tool')", "os.listdir(out)"]);
-    assert_eq!(fixture.output(reads.clone().knowing(secret.path())), "");
-    assert_eq!(Fixture::local().output(reads.clone().knowing(secret.path())).lines().count(), 2);
+    assert_eq!(fixture.output(reads.clone().with_out(secret.path())), "");
+    assert_eq!(Fixture::local().output(reads.clone().with_out(secret.path())).lines().count(), 2);
     fixture.shipped.clear();
-    assert_eq!(fixture.output(reads.knowing(shipped.path())), "");
+    assert_eq!(fixture.output(reads.with_out(shipped.path())), "");
 }
 
 #[test]
@@ -170,7 +170,7 @@ fn a_job_on_a_pool_cannot_get_at_the_worker_or_another_job() {
     let site = Site::Pool { readable: vec![], writable: vec![out.path().into()], network: false };
     on_each_kernel(&site, |fixture, abi| {
         let script = format!("echo $PWD $$ $PPID >$OUT/{abi}; exec sleep 300");
-        fixture.start(1, shell(&script).writing(out.path()));
+        fixture.start(1, shell(&script).with_writable_out(out.path()));
         let other = wait_for_words(&out.path().join(abi.to_string()));
         let mut statements = vec![format!("open('{}/input')", other[0])];
         for target in [&other[1], &other[2], &std::process::id().to_string(), "os.getppid()"] {
@@ -189,7 +189,7 @@ fn a_job_on_a_pool_cannot_get_at_the_worker_or_another_job() {
 
 #[test]
 fn even_an_unconfined_job_cannot_read_the_workers_command_line() {
-    if role().is_none() {
+    if child_folder().is_none() {
         let name = "confinement::even_an_unconfined_job_cannot_read_the_workers_command_line";
         return assert_passes(as_other_process(name, Path::new("/")).arg("pass-word"));
     }

@@ -28,7 +28,7 @@ fn a_silent_denial_that_changes_the_verdict_is_named() {
         let remedy = format!("--writable {}", cache.path().display());
         for script in scripts {
             println!("{script}");
-            let job = shell(&format!("exec 2>/dev/null; {script}")).knowing(cache.path());
+            let job = shell(&format!("exec 2>/dev/null; {script}")).with_out(cache.path());
             fixture.assert_refused(job, &[&remedy]);
         }
         assert_eq!(fs::read_to_string(cache.path().join("old")).unwrap(), "precious");
@@ -40,7 +40,7 @@ fn a_silent_denial_that_changes_the_verdict_is_named() {
 fn a_script_that_fails_to_replace_the_original_is_caught_on_the_first_other_verdict() {
     let project = project_folder();
     fs::write(project.path().join("in"), "candidate\n").unwrap();
-    let job = shell("cp input $OUT/in; grep -q candidate $OUT/in").knowing(project.path());
+    let job = shell("cp input $OUT/in; grep -q candidate $OUT/in").with_out(project.path());
     let fixture = Fixture::local();
     assert_eq!(fixture.run(job.clone()).verdict, Verdict::Present);
     fixture.assert_refused(Job { files: vec!["".into()], ..job }, &["/in,", "--writable"]);
@@ -55,7 +55,7 @@ fn a_harmless_denial_changes_no_verdict() {
     ];
     on_each_machine(|fixture, _| {
         let project = project_folder();
-        for job in scripts.map(|script| shell(script).knowing(project.path())) {
+        for job in scripts.map(|script| shell(script).with_out(project.path())) {
             assert_eq!(
                 fixture.run(Job { files: vec!["".into()], ..job.clone() }).verdict,
                 Verdict::Absent
@@ -72,7 +72,7 @@ fn a_log_costs_one_extra_call_and_pythons_cache_none() {
     fs::write(project.path().join("module.py"), "").unwrap();
     for (denied, expected) in [("echo >log.$$", 4), ("python3 -Sc 'import module'", 3)] {
         let script = format!("echo >>$OUT/count; cd {}; {denied}; true", project.path().display());
-        let job = shell(&script).writing(calls.path());
+        let job = shell(&script).with_writable_out(calls.path());
         let job = job.with(|it| it.env.push(("PYTHONDONTWRITEBYTECODE".into(), "".into())));
         let fixture = Fixture::local();
         fs::write(calls.path().join("count"), "").unwrap();
@@ -95,7 +95,7 @@ fn ccache_is_refused_on_a_miss_and_works_with_the_remedy() {
         assert!(by_hand.current_dir(&project).status().unwrap().success());
         let job = Job { files: vec!["int candidate;".into()], ..shell(script) };
         let remedy = format!("add --writable {} (", cache.path().display());
-        fixture.assert_refused(job.clone().knowing(cache.path()), &[&remedy]);
-        assert_eq!(fixture.run(job.writing(cache.path())).verdict, Verdict::Present);
+        fixture.assert_refused(job.clone().with_out(cache.path()), &[&remedy]);
+        assert_eq!(fixture.run(job.with_writable_out(cache.path())).verdict, Verdict::Present);
     });
 }

@@ -10,7 +10,7 @@ use panga_proto::{Condition, Ending, Evaluation, Evaluator, Job, Limits, Step};
 use panga_worker::{Outcome, Policy, Sandbox, Site, Slots};
 
 /// Far longer than anything here should take.
-pub const PATIENCE: Duration = Duration::from_secs(120);
+pub const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub struct Fixture {
     pub slots: Slots,
@@ -43,7 +43,7 @@ impl Fixture {
     }
 
     pub fn next(&self) -> (u64, Outcome) {
-        self.outcomes.recv_timeout(PATIENCE).unwrap()
+        self.outcomes.recv_timeout(TIMEOUT).unwrap()
     }
 
     #[track_caller]
@@ -97,7 +97,7 @@ pub fn command(words: &[&str]) -> Job {
         ..Evaluator::default()
     };
     let limits = Limits {
-        wall_time: Some(PATIENCE),
+        wall_time: Some(TIMEOUT),
         unloaded_time: None,
         cpu_time: None,
         memory: 1 << 30,
@@ -121,9 +121,9 @@ pub trait Change {
     fn with(self, change: impl FnOnce(&mut Evaluator)) -> Self;
     fn within(self, change: impl FnOnce(&mut Limits)) -> Self;
     /// Sets `$OUT` to `folder`.
-    fn knowing(self, folder: &Path) -> Self;
+    fn with_out(self, folder: &Path) -> Self;
     /// Sets `$OUT` to `folder`, and asks to write there.
-    fn writing(self, folder: &Path) -> Self;
+    fn with_writable_out(self, folder: &Path) -> Self;
 }
 
 impl Change for Job {
@@ -137,12 +137,12 @@ impl Change for Job {
         self
     }
 
-    fn knowing(self, folder: &Path) -> Self {
+    fn with_out(self, folder: &Path) -> Self {
         self.with(|evaluator| evaluator.env.push(("OUT".into(), folder.into())))
     }
 
-    fn writing(self, folder: &Path) -> Self {
-        self.knowing(folder).with(|evaluator| evaluator.writable.push(folder.into()))
+    fn with_writable_out(self, folder: &Path) -> Self {
+        self.with_out(folder).with(|evaluator| evaluator.writable.push(folder.into()))
     }
 }
 
@@ -160,7 +160,7 @@ pub fn write_program(path: &Path, contents: &str) {
 pub fn wait_until(mut has_happened: impl FnMut() -> bool) {
     let began = Instant::now();
     while !has_happened() {
-        assert!(began.elapsed() < PATIENCE, "it never happened");
+        assert!(began.elapsed() < TIMEOUT, "it never happened");
         std::thread::sleep(Duration::from_millis(5));
     }
 }
@@ -176,14 +176,14 @@ pub fn is_alive(process: &str) -> bool {
     fs::read_to_string(format!("/proc/{process}/stat")).is_ok_and(|stat| !stat.contains(") Z "))
 }
 
-/// This test program, set to run only `test`, in which `role()` is then `Some(folder)`.
+/// This test program, set to run only `test`, in which `child_folder()` is then `Some(folder)`.
 pub fn as_other_process(test: &str, folder: &Path) -> std::process::Command {
     let mut command = std::process::Command::new(std::env::current_exe().unwrap());
     command.args(["--exact", test]).env("SANDBOX_TEST_FOLDER", folder);
     command
 }
 
-pub fn role() -> Option<PathBuf> {
+pub fn child_folder() -> Option<PathBuf> {
     std::env::var_os("SANDBOX_TEST_FOLDER").map(Into::into)
 }
 

@@ -27,7 +27,7 @@ const ORDINARY_USER: u32 = 54321;
 /// a local run and for a pool. Default Docker refuses `unshare`. Ubuntu 24.04 allows that, and
 /// refuses what follows. Only root can try another user.
 pub fn on_each_machine(check: impl Fn(&Fixture, &Site)) {
-    if role().is_some() {
+    if child_folder().is_some() {
         for site in [Site::Local, pool()] {
             println!("{site:?}");
             check(&Fixture::at(site.clone()), &site);

@@ -24,7 +24,7 @@ fn a_healthy_machine_passes_its_self_test() {
 
 #[test]
 fn a_noexec_or_tiny_folder_fails_the_self_test() {
-    if let Some(cache) = role() {
+    if let Some(cache) = child_folder() {
         let cause = try_machine(&cache).unwrap_err();
         return assert!(cause.contains(&std::env::var("EXPECTED").unwrap()), "{cause}");
     }
@@ -59,11 +59,11 @@ long syscall(long number, long *a, long b, long c, long d, long e, long f) {
 
 #[test]
 fn a_kernel_that_rejects_its_own_landlock_version_gets_an_earlier_one() {
-    if role().is_some() {
+    if child_folder().is_some() {
         let outside = project_folder();
         // Only the signal scope would keep a local job from signalling its supervisor.
         let job = shell("kill -0 $PPID && echo signalled; echo >$OUT/file; true");
-        assert_eq!(Fixture::local().output(job.clone().knowing(outside.path())), "signalled\n");
+        assert_eq!(Fixture::local().output(job.clone().with_out(outside.path())), "signalled\n");
         assert_eq!(fs::read_dir(&outside).unwrap().count(), 0);
         return assert_eq!(try_machine(outside.path()), Ok(()));
     }

@@ -30,7 +30,7 @@ fn a_project_in_a_temporary_folder_is_read_and_never_changed() {
             let files = ["in", "notes", "sub/file"].map(|name| project.path().join(name));
             fs::create_dir(project.path().join("sub")).unwrap();
             files.iter().for_each(|file| fs::write(file, "precious\n").unwrap());
-            let output = fixture.output(shell(script).knowing(project.path()));
+            let output = fixture.output(shell(script).with_out(project.path()));
             assert_eq!(output, "candidate\nprecious\nprecious\nmore\n");
             assert!(files.iter().all(|file| fs::read_to_string(file).unwrap() == "precious\n"));
             assert_eq!(fs::read_dir(&project).unwrap().count(), 3);
@@ -45,7 +45,7 @@ fn hard_coded_temporary_files_work_and_are_gone_for_the_next_job() {
         cat $OUT/b; stat -c %s $OUT/moved/a; ls $OUT; echo $OUT* | wc -w; mv $OUT/b .; cat b"#;
     on_each_machine(|fixture, _| {
         for path in TEMPORARY.map(unused_path) {
-            let job = shell(script).knowing(&path);
+            let job = shell(script).with_out(&path);
             for _ in 0..2 {
                 let expected = "nowhere\ncandidate\n10\nb\nlink\nmoved\n1\ncandidate\n";
                 assert_eq!(fixture.output(job.clone()), expected);
@@ -72,7 +72,7 @@ fn jobs_side_by_side_do_not_share_a_fixed_name() {
                 "echo {own} >{0}; : >$OUT/{own}; until [ -e $OUT/{other} ]; do sleep 0.01; done; cat {0}",
                 path.display()
             );
-            fixture.start(own, shell(&script).writing(meeting.path()));
+            fixture.start(own, shell(&script).with_writable_out(meeting.path()));
         }
         for (ticket, outcome) in [fixture.next(), fixture.next()] {
             assert_eq!(text(&evaluation(outcome).steps[0].stdout.head), format!("{ticket}\n"));
@@ -85,7 +85,7 @@ fn a_program_in_a_temporary_folder_runs_or_the_job_is_refused_with_the_remedy() 
     let script = "mkdir $OUT && cd $OUT && cp /bin/echo . && $OUT/echo ran && ./echo again";
     on_each_machine(|fixture, site| {
         let path = unused_path("/tmp");
-        let job = shell(script).knowing(&path);
+        let job = shell(script).with_out(&path);
         match *site == Site::Local || may_mount() {
             true => assert_eq!(fixture.output(job), "ran\nagain\n"),
             false => fixture.assert_refused(job, &[path.to_str().unwrap(), "--writable /tmp"]),
@@ -104,7 +104,7 @@ fn a_private_tmp_on_a_pool_shows_shipments_unchanged_and_nothing_else() {
         fs::write(secret.path().join("file"), "secret\n").unwrap();
         let mut fixture = Fixture::at(site.clone());
         fixture.shipped = vec![shipped.path().into()];
-        let job = shell(script).knowing(shipped.path());
+        let job = shell(script).with_out(shipped.path());
         let job = job.with(|evaluator| evaluator.env.push(("SECRET".into(), secret.path().into())));
         let expected =
             if *site == Site::Local { "own\nshipped\nsecret\n" } else { "own\nshipped\n" };
@@ -118,12 +118,13 @@ fn temporary_files_count_as_disk_and_writable_ones_stay() {
     on_each_machine(|fixture, site| {
         for then in ["sleep 300", "true"] {
             let job = shell(&format!("head -c 3M /dev/zero >$OUT; {then}"));
-            let job = job.knowing(&unused_path("/dev/shm")).within(|limits| limits.disk = 1 << 20);
+            let job = job.with_out(&unused_path("/dev/shm")).within(|limits| limits.disk = 1 << 20);
             assert_eq!(fixture.run(job).exceeded(), Some(Resource::Disk));
         }
         if *site == Site::Local {
             let kept = tempdir_in("/dev/shm").unwrap();
-            fixture.output(shell("echo >$OUT.gone; echo >$OUT/kept").writing(kept.path()));
+            fixture
+                .output(shell("echo >$OUT.gone; echo >$OUT/kept").with_writable_out(kept.path()));
             assert!(kept.path().join("kept").exists());
         }
     });
@@ -141,7 +142,7 @@ with multiprocessing.get_context('spawn').Pool(1) as pool:
 print(ctypes.CDLL(None).tmpfile() != 0)";
     on_each_machine(|fixture, _| {
         let path = unused_path("/dev/shm");
-        assert_eq!(fixture.output(python(script).knowing(&path)), "b'shared' [1]\nTrue\n");
+        assert_eq!(fixture.output(python(script).with_out(&path)), "b'shared' [1]\nTrue\n");
         let semaphore = format!("/dev/shm/sem.{}", path.file_name().unwrap().display());
         assert!(!is_there(&path) && !is_there(semaphore.as_ref()));
     });
@@ -151,7 +152,7 @@ print(ctypes.CDLL(None).tmpfile() != 0)";
 fn a_command_starts_twice_only_once_even_if_runs_take_turns() {
     let calls = project_folder();
     let job = shell(&format!("echo >>$OUT/count; echo >{}", unused_path("/tmp").display()));
-    let (job, fixture) = (job.writing(calls.path()), Fixture::local());
+    let (job, fixture) = (job.with_writable_out(calls.path()), Fixture::local());
     for _ in 0..3 {
         fixture.output(job.clone());
         fixture.output(shell("true"));

@@ -98,7 +98,7 @@ fn decide(
 }
 
 fn is_writable(file: &OwnedFd, writes: &Writes) -> bool {
-    // A path can be too long to tell. The user's own command gets the benefit of the doubt.
+    // A path can be too long to tell. The user's own command is then let through.
     let path = pinned(file).read_link();
     path.map_or(!writes.reach.on_pool, |path| is_within(&path, &writes.writable))
 }

@@ -1,5 +1,5 @@
-//! Hides a process's secrets from others of its user. Jobs need `/proc` for their own entries, and
-//! it shows every command line to everyone.
+//! Hides a process's secrets from others of its user. This protects a worker from its jobs even
+//! where the sandbox is off, or cannot keep them out of `/proc`.
 
 use std::ffi::c_char;
 use std::sync::LazyLock;

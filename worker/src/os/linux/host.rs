@@ -21,7 +21,7 @@ use super::mounts::Namespace;
 use super::privileges::Privileges;
 use super::writes::{Reach, Writes};
 use super::{checked, tag};
-use crate::link::{Greeting, Setup, Start};
+use crate::ipc::{Setup, SlotSettings, Start};
 use crate::supervisor::denials::Discard;
 use crate::supervisor::program::Program;
 use crate::{Site, refusal};
@@ -41,7 +41,7 @@ struct Confined {
 }
 
 impl Host {
-    pub fn new(Greeting { confinement, tag }: Greeting) -> io::Result<Self> {
+    pub fn new(SlotSettings { confinement, tag }: SlotSettings) -> io::Result<Self> {
         let signals = take_signals()?;
         process::set_child_subreaper(Some(process::getpid()))?;
         rustix::thread::set_name(c"job-supervisor")?;

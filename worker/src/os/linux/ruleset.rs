@@ -13,7 +13,7 @@ use super::confinement::Confinement;
 use super::system_paths::NETWORK;
 use super::writes::Writes;
 
-const SINKS: &[&str] = &["/dev/null", "/dev/zero", "/dev/full"];
+const WRITABLE_DEVICES: &[&str] = &["/dev/null", "/dev/zero", "/dev/full"];
 
 /// A ruleset that allows nothing yet, and the rights that it handles.
 fn empty(
@@ -62,7 +62,7 @@ pub fn for_job(confinement: &Confinement, network: bool, writes: &Writes) -> io:
     for path in &writes.own {
         allow(path, write)?;
     }
-    for path in SINKS {
+    for path in WRITABLE_DEVICES {
         allow(path.as_ref(), AccessFs::ReadFile | AccessFs::WriteFile)?;
     }
     for path in writes.granted() {

@@ -1,5 +1,5 @@
 //! Finds a job's processes after their supervisor has died. Each inherits the slot's tag as its
-//! limit on file locks: Linux ignores that limit, and it survives all that a daemon does.
+//! limit on file locks: Linux ignores that limit, and it survives `setsid` and `exec`.
 
 use std::thread;
 use std::time::Duration;

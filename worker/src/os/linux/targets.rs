@@ -8,12 +8,12 @@ use super::caller::{Answer, Caller};
 use crate::supervisor::processes::{Process, Snapshot};
 
 /// How long a `kill` waits for its target to end.
-const DYING_TIME: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
+const EXIT_TIMEOUT: Timespec = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
 
 /// Answers `kill`. A signal that arrives just as a call is referred makes it fail with `EINTR`,
-/// and in `kill $a; kill $b` the news of the first death does that to a shell. So where the caller
-/// can be held, the supervisor sends the signal and lets the news arrive before it answers.
-pub fn kill(caller: &Caller, can_hold: bool) -> Result<Answer, Errno> {
+/// and in `kill $a; kill $b` the `SIGCHLD` for `$a` does that to a shell. So if the waiting caller
+/// is shielded from signals, the supervisor sends the signal and answers after the target's exit.
+pub fn kill(caller: &Caller, is_shielded: bool) -> Result<Answer, Errno> {
     let target = caller.int(0);
     if target < 0 {
         return within_group(target.wrapping_neg());
@@ -23,9 +23,9 @@ pub fn kill(caller: &Caller, can_hold: bool) -> Result<Answer, Errno> {
     let ending = [Signal::TERM, Signal::KILL, Signal::INT, Signal::HUP];
     let signal = ending.into_iter().find(|signal| signal.as_raw() == caller.int(1));
     match handle.zip(signal) {
-        Some((handle, signal)) if can_hold && !caller.belongs_to(target) => {
+        Some((handle, signal)) if is_shielded && !caller.belongs_to(target) => {
             pidfd_send_signal(&handle, signal)?;
-            poll(&mut [PollFd::new(&handle, PollFlags::IN)], Some(&DYING_TIME))?;
+            poll(&mut [PollFd::new(&handle, PollFlags::IN)], Some(&EXIT_TIMEOUT))?;
             Ok(Answer::Done(0))
         }
         _ => Ok(Answer::Proceed),
@@ -41,8 +41,8 @@ pub fn within_job(target: i32) -> Result<Answer, Errno> {
     Ok(Answer::Proceed)
 }
 
-/// A group with one of the job's processes has no stranger in it, as the filter keeps them out of
-/// the supervisor's group, and all others are in other sessions.
+/// A group that holds one of the job's processes holds no other process. The filter keeps the job
+/// out of the supervisor's group, and all other processes are in other sessions.
 fn within_group(group: i32) -> Result<Answer, Errno> {
     let is_own = Snapshot::take().processes.iter().any(|process| process.group == group);
     is_own.then_some(Answer::Proceed).ok_or(Errno::SRCH)

@@ -1,4 +1,4 @@
-//! What Panga and a slot's supervisor say to each other over their socket. Both are the same
+//! The messages between Panga and a slot's supervisor, on their socket. Both are the same
 //! program, so these messages need no version.
 
 use std::ffi::OsString;
@@ -14,15 +14,15 @@ use crate::os::Confinement;
 
 /// The first message that a supervisor gets.
 #[derive(Serialize, Deserialize)]
-pub struct Greeting {
+pub struct SlotSettings {
     pub confinement: Option<Confinement>,
-    /// What the slot's processes are known by, should the supervisor die.
+    /// Marks the slot's processes, so that they can be found if the supervisor dies.
     pub tag: u64,
 }
 
 /// Every later message. A supervisor answers each `Start` with one [`Outcome`].
 #[derive(Serialize, Deserialize)]
-pub enum Order {
+pub enum Request {
     /// The jobs that follow use this evaluator.
     Prepare(Setup),
     /// The contents of the files follow on the socket.
