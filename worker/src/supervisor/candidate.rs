@@ -1,7 +1,7 @@
 //! Puts a candidate's files into a fresh folder, and tells when the disk there is full.
 
 use std::fs::{self, DirBuilder, File};
-use std::io::{self, BufReader, BufWriter, Read, Take, Write};
+use std::io::{self, BufReader, BufWriter, Cursor, Read, Seek, Take, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,25 @@ use panga_proto::{FileKind, FileSpec, Refusal};
 use crate::ipc::Start;
 use crate::{archive, refusal};
 
-pub const CHUNK_BYTES: usize = 128 << 10;
+const CHUNK_BYTES: usize = 128 << 10;
+/// A larger candidate waits on disk, since the supervisor's own memory counts towards the peak that
+/// the kernel reports for a command.
+const MOST_BYTES_IN_MEMORY: u64 = 1 << 20;
+
+pub trait Stored: Read + Seek {}
+impl<T: Read + Seek> Stored for T {}
+
+/// Takes the candidate off the socket and keeps it, in case the job has to start again.
+pub fn receive(start: &Start, contents: &mut Take<impl Read>) -> io::Result<Box<dyn Stored>> {
+    if contents.limit() <= MOST_BYTES_IN_MEMORY {
+        let mut bytes = vec![0; contents.limit() as usize];
+        contents.read_exact(&mut bytes)?;
+        return Ok(Box::new(Cursor::new(bytes)));
+    }
+    let mut file = tempfile::tempfile_in(start.folder.parent().unwrap_or(&start.folder))?;
+    io::copy(&mut BufReader::with_capacity(CHUNK_BYTES, contents), &mut file)?;
+    Ok(Box::new(file))
+}
 
 pub fn create_folder(folder: &Path) -> Result<(), Refusal> {
     DirBuilder::new().mode(0o700).create(folder).map_err(|error| cannot_write(folder, &error))
@@ -20,7 +38,7 @@ pub fn create_folder(folder: &Path) -> Result<(), Refusal> {
 pub fn write(
     start: &Start,
     files: &[FileSpec],
-    contents: impl Read,
+    mut contents: impl Read,
 ) -> Result<Vec<PathBuf>, Refusal> {
     let failed = |file: &FileSpec, error: io::Error| match error.kind() {
         io::ErrorKind::AlreadyExists | io::ErrorKind::NotADirectory => {
@@ -37,7 +55,6 @@ pub fn write(
         let create = |folder| fs::create_dir_all(start.folder.join(folder));
         folder.map_or(Ok(()), create).map_err(|error| failed(file, error))?;
     }
-    let mut contents = BufReader::with_capacity(CHUNK_BYTES, contents);
     let mut written = Vec::new();
     for (file, &size) in files.iter().zip(&start.file_sizes) {
         let path = start.folder.join(&file.name);

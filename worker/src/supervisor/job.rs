@@ -1,14 +1,13 @@
 //! Runs one job: creates its folder, runs each of its commands, and removes the folder.
 
 use std::fs::File;
-use std::io::{self, BufReader, Seek, Take};
+use std::io::{self, Seek, Take};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 
 use panga_proto::{Ending, Evaluation, Limits, Refusal, Resource, StepResult, Usage, Verdict};
 use rustix::io::Errno;
 
-use super::candidate::CHUNK_BYTES;
 use super::denials::{Denials, Discard, Findings};
 use super::output::Capture;
 use super::step::{Context, Finished, Running};
@@ -20,10 +19,6 @@ use crate::{Outcome, folder, refusal};
 /// A command that wrote this much to a disk that is now full is taken to have filled it.
 const DISK_FILLING_BYTES: u64 = 64 << 20;
 
-/// A larger candidate is kept on disk in case the job has to start again. The supervisor's own
-/// memory counts towards the peak that the kernel reports for a command.
-const MOST_BYTES_IN_MEMORY: usize = 1 << 20;
-
 /// An error means that this supervisor cannot go on.
 pub fn run(
     host: &Host,
@@ -32,13 +27,10 @@ pub fn run(
     start: &Start,
     contents: &mut Take<&UnixStream>,
 ) -> io::Result<Outcome> {
-    let scratch = start.folder.parent().unwrap_or(&start.folder);
-    let mut copy = tempfile::spooled_tempfile_in(MOST_BYTES_IN_MEMORY, scratch);
-    if let Err(error) =
-        io::copy(&mut BufReader::with_capacity(CHUNK_BYTES, &mut *contents), &mut copy)
-    {
-        return Ok(Outcome::Refused(candidate::cannot_write(&start.folder, &error)));
-    }
+    let mut copy = match candidate::receive(start, contents) {
+        Ok(copy) => copy,
+        Err(error) => return Ok(Outcome::Refused(candidate::cannot_write(&start.folder, &error))),
+    };
     denials.settle(|discard| {
         copy.rewind()?;
         let mut findings = Findings::default();
