@@ -5,10 +5,10 @@ use std::fs;
 use std::path::Path;
 
 use bstr::ByteSlice;
-use bytes::Bytes;
-use panga_coordinator::Tally;
+use panga_coordinator::{Diagnosis, FailedCheck, Shortfall, Tally, Worker};
+use panga_formats::counted;
 use panga_proto::machetli::{ABSENT, OUT_OF_RESOURCES, PRESENT};
-use panga_proto::{Evaluation, Evaluator};
+use panga_proto::{Evaluation, Evaluator, Verdict};
 
 use crate::command_line::{is_found_here, is_shell};
 use crate::describe;
@@ -49,13 +49,15 @@ pub fn mostly_failed(tally: &Tally) -> bool {
     tally.failed > tally.present + tally.absent + tally.out_of_resources
 }
 
-/// What a finished search says of its evaluator.
-pub fn about_search(tally: &Tally, result_is_trivial: bool) -> Vec<String> {
+/// What a finished search says of its evaluator and its generators.
+pub fn about_search(tally: &Tally, smallest_passes: bool) -> Vec<String> {
     let mut doubts = Vec::new();
-    if result_is_trivial {
+    if smallest_passes {
         doubts.push(
-            "The result is empty or trivial, so the evaluator probably accepts too much. Describe \
-             the behaviour more closely, such as by its message with --stdout or --stderr."
+            "The result is empty or trivial, and even the smallest valid input shows the behaviour, \
+             so the evaluator probably accepts too much. Describe the behaviour more closely, such as \
+             by its message with --stdout or --stderr, and make sure that the command reads the \
+             candidate."
                 .into(),
         );
     }
@@ -67,10 +69,51 @@ pub fn about_search(tally: &Tally, result_is_trivial: bool) -> Vec<String> {
             tally.failed
         ));
     }
+    for Shortfall { generator, fault } in &tally.idle {
+        doubts.push(format!("The generator `{generator}` never did anything: it {fault}."));
+    }
     doubts
 }
 
-/// Whether the files hold nothing but blanks.
-pub fn are_blank(files: &[Bytes]) -> bool {
-    files.iter().all(|file| file.trim_ascii().is_empty())
+/// Which machine failed a check, what follows from it, and what the command printed there.
+pub fn about_check(failure: &FailedCheck, evaluator: &Evaluator) -> String {
+    let FailedCheck { worker, diagnosis, mistake, voided } = failure;
+    let is_local = *worker == Worker::local();
+    let place = if is_local { worker.name.clone() } else { format!("worker {}", worker.name) };
+    let wrong = match mistake {
+        Some((evaluation, _)) if evaluation.verdict != Verdict::Present => {
+            "did not show the behaviour on a state that has it"
+        }
+        Some(_) => "showed the behaviour on a state that lacks it",
+        None => "gave a verdict that did not hold",
+    };
+    let cause = match diagnosis {
+        Diagnosis::Broken if is_local => {
+            "It does so every time now. Check that the program and all that it needs are still \
+             there. If the behaviour shows only rarely, it is flaky: give --repeat."
+        }
+        Diagnosis::Broken => {
+            "It does so every time, so the worker is broken and gets no more of this run's jobs."
+        }
+        Diagnosis::Erratic => {
+            "Its answers vary where those of other workers do not, so the worker is broken and gets \
+             no more of this run's jobs."
+        }
+        Diagnosis::Lapse => {
+            "It is right again now, so the machine had a passing fault or the behaviour shows only most of the time."
+        }
+        Diagnosis::Flaky => {
+            "The behaviour is flaky: it does not always show on the same state. --repeat N commits \
+             only what shows it N times in a row."
+        }
+    };
+    let mut text = format!("On {place}, the command {wrong}. {cause}");
+    if *voided > 0 {
+        text += &format!(" Thrown away: {}.", counted(*voided, "verdict"));
+    }
+    if let Some((evaluation, limits)) = mistake {
+        text += &format!("\n{}", describe::evaluation(evaluation, evaluator, limits));
+        text += &about_run(evaluation, evaluator);
+    }
+    text
 }

@@ -12,6 +12,7 @@ use bstr::ByteSlice;
 use bytesize::ByteSize;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use panga::LocalEnvironment;
+use panga_coordinator::pool::Shipments;
 use panga_coordinator::{Environment, LimitOptions};
 use panga_proto::{Caps, Evaluator, Limits, Step};
 use panga_worker::Sandbox;
@@ -121,6 +122,11 @@ impl EvaluatorOptions {
             network: self.network,
             ..Evaluator::default()
         })
+    }
+
+    /// What `--ship` names.
+    pub fn shipments(&self) -> Result<Shipments> {
+        self.pool.shipments(&[])
     }
 
     pub fn uses_pool(&self) -> bool {

@@ -54,12 +54,12 @@ pub use library::{
     Command, Environment, Error, Evaluator, Options, Pool, Progress, evaluator_main, read, search,
 };
 #[doc(hidden)]
-pub use library::{MOST_BYTES, convention, read_file, shipments};
+pub use library::{MOST_BYTES, convention, read_file, shipments, shown_behaviour};
 #[doc(hidden)]
 pub use local::{LocalEnvironment, machine_memory};
 pub use panga_broker::Tls;
 pub use panga_coordinator::{
-    Commit, GeneratorTally, SearchError, Shortfall, StrategyKind as Strategy, Tally,
+    Commit, GeneratorTally, SearchError, Shortfall, StrategyKind as Strategy, Tally, Undo,
 };
 pub use panga_formats as formats;
 pub use panga_formats::{

@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 
 use foldhash::HashMap;
+use panga_proto::names::PeerId;
 use panga_proto::{Limits, Resource, Usage, Verdict};
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +22,9 @@ pub struct Finding {
     pub limits: Limits,
     /// What it used, from which the default limits of later candidates follow.
     pub usage: Usage,
+    /// The worker that gave it. The first journals did not record that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub worker: Option<PeerId>,
 }
 
 pub struct VerdictCache {
@@ -48,6 +52,10 @@ impl VerdictCache {
         let (latest, presents) = self.findings.entry(finding.id).or_insert((finding, 0));
         *latest = finding;
         *presents = if finding.verdict == Verdict::Present { *presents + 1 } else { 0 };
+    }
+
+    pub fn remove(&mut self, id: ContentId) {
+        self.findings.remove(&id);
     }
 
     /// The verdict that an evaluation under `limits` would give. A speculative one may have run
@@ -97,7 +105,14 @@ mod tests {
         let (id, limits) = (ContentId::of(&[]), within(2, 400));
         let usage = Usage { cpu_time: Duration::from_millis(2010), ..Usage::default() };
         let mut cache = VerdictCache::default();
-        cache.insert(Finding { id, verdict: Verdict::Present, exceeded: None, limits, usage });
+        cache.insert(Finding {
+            id,
+            verdict: Verdict::Present,
+            exceeded: None,
+            limits,
+            usage,
+            worker: None,
+        });
         assert_eq!(cache.verdict(id, &within(2, 800)), Some(Verdict::Present));
         assert_eq!(cache.verdict(id, &within(3, 400)), None);
     }

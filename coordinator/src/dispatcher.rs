@@ -4,47 +4,16 @@ use std::collections::BTreeSet;
 use std::io;
 use std::time::Duration;
 
+use bytes::Bytes;
+use panga_proto::names::PeerId;
 use panga_proto::{Caps, Evaluation, Job, Limits, Refusal, Sequence, Verdict};
 
-use crate::{Commit, Environment, Event, Finding};
+use crate::{Environment, Event, Observer, Worker};
 
 /// How soon a request to stop is noticed.
-const PATIENCE: Duration = Duration::from_millis(100);
-
-/// Whoever follows a run: shows its progress, saves its results, and may stop it.
-pub trait Observer {
-    /// A smaller state has shown the behaviour. An error ends the search.
-    fn committed(&mut self, _commit: &Commit) -> io::Result<()> {
-        Ok(())
-    }
-
-    /// An evaluation of the search has ended. An error ends the search.
-    fn evaluated(&mut self, _finding: &Finding) -> io::Result<()> {
-        Ok(())
-    }
-
-    /// The job of [`Dispatcher::start_control`] did not show the behaviour.
-    fn control_passed(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-
-    /// The search is waiting for the verdict on a candidate of this generator.
-    fn trying(&mut self, _generator: &str) {}
-
-    /// Told several times a second how many jobs are under way, and how many may be.
-    fn working(&mut self, _busy: usize, _slots: usize) {}
-
-    /// So many bytes of a file that workers need have been uploaded. The last call has `total`.
-    fn uploading(&mut self, _sent: u64, _total: u64) {}
-
-    /// The environment has something to tell the user.
-    fn notice(&mut self, _text: &str) {}
-
-    /// Asked several times a second.
-    fn wants_to_stop(&mut self) -> bool {
-        false
-    }
-}
+pub(crate) const PATIENCE: Duration = Duration::from_millis(100);
+/// A control job has failed once this many workers, or all, have shown the behaviour on it.
+const CONTROL_WORKERS: usize = 8;
 
 /// Why a search ended early. Its best state so far still stands.
 #[derive(Debug, thiserror::Error)]
@@ -58,6 +27,9 @@ pub enum SearchError {
     /// The job of [`Dispatcher::start_control`] showed the behaviour.
     #[error("the behaviour shows on an input that cannot have it")]
     ControlFailed,
+    /// Every worker has failed a check, and the [`Observer`] has been told how.
+    #[error("the command no longer gives the verdicts that it gave, and no healthy worker is left")]
+    NoHealthyWorker,
     /// The [`Observer`] could not take a commit or a finding.
     #[error("the result could not be saved")]
     NotSaved(#[source] io::Error),
@@ -65,7 +37,8 @@ pub enum SearchError {
 
 /// How a job ended.
 pub(crate) enum Answer {
-    Evaluated(Evaluation),
+    Evaluated(Worker, Evaluation),
+    /// It was stopped, or its worker has left or is excluded.
     Cancelled,
     GaveUp(Refusal),
 }
@@ -73,7 +46,7 @@ pub(crate) enum Answer {
 impl Answer {
     fn evaluation(self) -> Result<Evaluation, SearchError> {
         match self {
-            Self::Evaluated(evaluation) => Ok(evaluation),
+            Self::Evaluated(_, evaluation) => Ok(evaluation),
             Self::GaveUp(refusal) => Err(SearchError::Refused(refusal)),
             Self::Cancelled => Err(SearchError::Stopped),
         }
@@ -86,19 +59,38 @@ pub struct Dispatcher<'a> {
     pub(crate) observer: &'a mut dyn Observer,
     next: Sequence,
     under_way: BTreeSet<Sequence>,
-    control: Option<Sequence>,
+    control: Option<Control>,
+    excluded: BTreeSet<PeerId>,
+    /// The state of the latest [survey](Self::survey), if enough workers showed the behaviour on it.
+    pub(crate) surveyed: Option<Vec<Bytes>>,
+}
+
+struct Control {
+    sequence: Sequence,
+    job: Job,
+    /// The workers that have shown the behaviour on it. They may be broken.
+    failed_on: Vec<PeerId>,
 }
 
 impl<'a> Dispatcher<'a> {
     /// An environment serves one dispatcher only, or sequence numbers would repeat.
     pub fn new(environment: &'a mut dyn Environment, observer: &'a mut dyn Observer) -> Self {
-        Self { environment, observer, next: Sequence(0), under_way: BTreeSet::new(), control: None }
+        Self {
+            environment,
+            observer,
+            next: Sequence(0),
+            under_way: BTreeSet::new(),
+            control: None,
+            excluded: BTreeSet::new(),
+            surveyed: None,
+        }
     }
 
     /// Starts a job that must not show the behaviour. A search goes on beside it, but commits
     /// nothing until it has ended.
     pub fn start_control(&mut self, job: Job) -> Result<(), SearchError> {
-        self.control = Some(self.start_when_free(job)?);
+        let sequence = self.start_when_free(job.clone())?;
+        self.control = Some(Control { sequence, job, failed_on: Vec::new() });
         Ok(())
     }
 
@@ -160,11 +152,33 @@ impl<'a> Dispatcher<'a> {
         self.window().saturating_sub(self.under_way.len())
     }
 
-    pub(crate) fn start(&mut self, job: Job) -> Sequence {
+    pub(crate) fn workers(&self) -> Vec<Worker> {
+        let mut workers = self.environment.workers();
+        workers.retain(|worker| !self.excluded.contains(&worker.id));
+        workers
+    }
+
+    pub(crate) fn exclude(&mut self, worker: PeerId) {
+        self.excluded.insert(worker);
+        self.environment.exclude(worker);
+    }
+
+    fn next_sequence(&mut self) -> Sequence {
         let sequence = self.next;
         self.next.0 += 1;
         self.under_way.insert(sequence);
+        sequence
+    }
+
+    pub(crate) fn start(&mut self, job: Job) -> Sequence {
+        let sequence = self.next_sequence();
         self.environment.start(sequence, job);
+        sequence
+    }
+
+    pub(crate) fn start_on(&mut self, worker: PeerId, job: Job) -> Sequence {
+        let sequence = self.next_sequence();
+        self.environment.start_on(worker, sequence, job);
         sequence
     }
 
@@ -197,8 +211,11 @@ impl<'a> Dispatcher<'a> {
                 self.observer.notice(&text);
                 return Ok(None);
             }
-            Some(Event::Evaluated(sequence, _, evaluation)) => {
-                (sequence, Answer::Evaluated(evaluation))
+            Some(Event::Evaluated(sequence, worker, _)) if self.excluded.contains(&worker.id) => {
+                (sequence, Answer::Cancelled)
+            }
+            Some(Event::Evaluated(sequence, worker, evaluation)) => {
+                (sequence, Answer::Evaluated(worker, evaluation))
             }
             Some(Event::Cancelled(sequence) | Event::WorkerLeft(sequence)) => {
                 (sequence, Answer::Cancelled)
@@ -206,13 +223,33 @@ impl<'a> Dispatcher<'a> {
             Some(Event::GaveUp(sequence, refusal)) => (sequence, Answer::GaveUp(refusal)),
         };
         let is_first = self.under_way.remove(&sequence);
-        if self.control.take_if(|control| *control == sequence).is_none() {
-            return Ok(is_first.then_some((sequence, answer)));
+        match self.control.take_if(|control| control.sequence == sequence) {
+            Some(control) => self.end_control(control, answer).map(|()| None),
+            None => Ok(is_first.then_some((sequence, answer))),
         }
-        if answer.evaluation()?.verdict == Verdict::Present {
-            return Err(SearchError::ControlFailed);
+    }
+
+    fn end_control(&mut self, mut control: Control, answer: Answer) -> Result<(), SearchError> {
+        match answer {
+            Answer::Evaluated(worker, evaluation) if evaluation.verdict == Verdict::Present => {
+                control.failed_on.push(worker.id);
+                let mut others = self.workers().into_iter().map(|worker| worker.id);
+                let other = others.find(|other| !control.failed_on.contains(other));
+                let other = other.filter(|_| control.failed_on.len() < CONTROL_WORKERS);
+                let other = other.ok_or(SearchError::ControlFailed)?;
+                control.sequence = self.start_on(other, control.job.clone());
+            }
+            Answer::Evaluated(..) => {
+                return self.observer.control_passed().map_err(SearchError::NotSaved);
+            }
+            Answer::GaveUp(refusal) if control.failed_on.is_empty() => {
+                return Err(SearchError::Refused(refusal));
+            }
+            Answer::GaveUp(_) | Answer::Cancelled => {
+                control.sequence = self.start(control.job.clone())
+            }
         }
-        self.observer.control_passed().map_err(SearchError::NotSaved)?;
-        Ok(None)
+        self.control = Some(control);
+        Ok(())
     }
 }

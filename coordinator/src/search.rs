@@ -1,6 +1,9 @@
 //! The one loop: feeds verdicts to the strategy in the order of its candidates, whatever the order
 //! in which they arrive, and keeps the environment busy with what is likely to be needed next.
 
+mod checking;
+
+use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -8,12 +11,15 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use panga_formats::{AnyGenerator, Fault, State};
-use panga_proto::{Evaluator, Verdict};
+use panga_proto::{Evaluator, Sequence, Verdict};
 
+pub use self::checking::Undo;
+use self::checking::{Checks, Told};
 use crate::cycles::CycleGuard;
 use crate::snapshot::{ContentId, Snapshot};
 use crate::speculation::{Jobs, Node, Trial, plan};
 use crate::strategy::StrategyKind;
+use crate::trust::{Probe, Sample, Samples, Trust};
 use crate::{Dispatcher, Finding, GeneratorTally, Observer, RunLimits, SearchError, Tally};
 
 /// How long the loop makes candidates before it looks for answers again.
@@ -54,6 +60,30 @@ pub struct Search<S> {
     race: bool,
     cycles: CycleGuard,
     tally: Tally,
+    origin: Origin<S>,
+    trust: Trust,
+    /// The evaluations of checks that are under way.
+    probes: BTreeMap<Sequence, Probe>,
+    told: Told<S>,
+}
+
+/// All that it takes to start the search, and to start it again.
+struct Origin<S> {
+    state: Arc<S>,
+    generators: Vec<AnyGenerator<S>>,
+    evaluator: Arc<Evaluator>,
+    limits: RunLimits,
+    options: SearchOptions,
+}
+
+impl<S: State> Origin<S> {
+    fn start(&self) -> (Node<S>, CycleGuard) {
+        let (generators, options) = (self.generators.clone(), self.options);
+        let original = Rc::new(Snapshot::original(self.state.clone()));
+        let cycles = CycleGuard::new(&original);
+        let strategy = options.strategy.start(generators.into(), original, options.seed);
+        (Node::new(strategy, Rc::default()), cycles)
+    }
 }
 
 impl<S: State> Search<S> {
@@ -67,15 +97,19 @@ impl<S: State> Search<S> {
     ) -> Self {
         let names = generators.iter().map(|generator| generator.about().name.to_string());
         let tallies = names.map(|name| GeneratorTally { name, ..Default::default() }).collect();
-        let original = Rc::new(Snapshot::original(original));
+        let origin = Origin { state: Arc::new(original), generators, evaluator, limits, options };
+        let (root, cycles) = origin.start();
+        let (id, files) = (root.strategy.current().id, origin.state.write());
+        let trust = Trust::new(Samples::new(Sample::new(id, files, origin.limits.current(), true)));
         Self {
-            cycles: CycleGuard::new(&original),
-            root: Node::new(
-                options.strategy.start(generators.into(), original, options.seed),
-                Rc::default(),
-            ),
-            jobs: Jobs::new(evaluator, limits.current()),
-            limits,
+            root,
+            cycles,
+            jobs: Jobs::new(origin.evaluator.clone(), origin.limits.current()),
+            limits: origin.limits.clone(),
+            origin,
+            trust,
+            probes: BTreeMap::new(),
+            told: Told { commits: Vec::new(), ahead: None },
             race: options.race,
             tally: Tally { generators: tallies, ..Tally::default() },
         }
@@ -84,6 +118,7 @@ impl<S: State> Search<S> {
     /// Commits a candidate only when it has shown the behaviour this many times in a row.
     pub fn repeat(&mut self, times: NonZeroU32) {
         self.jobs.cache.repeat = times;
+        self.trust.is_flaky = times > NonZeroU32::MIN;
     }
 
     /// Takes the findings of an earlier search with the same original, options and evaluator. This
@@ -94,7 +129,15 @@ impl<S: State> Search<S> {
 
     /// Goes as far as the recalled findings lead, and evaluates nothing.
     pub fn replay(&mut self, observer: &mut dyn Observer) -> Result<(), SearchError> {
-        while !self.follow_verdicts(observer, true)? && !self.root.is_finished() {
+        self.catch_up(true, observer)
+    }
+
+    fn catch_up(
+        &mut self,
+        may_commit: bool,
+        observer: &mut dyn Observer,
+    ) -> Result<(), SearchError> {
+        while !self.follow_verdicts(observer, may_commit)? && !self.root.is_finished() {
             if observer.wants_to_stop() {
                 return Err(SearchError::Stopped);
             }
@@ -104,7 +147,7 @@ impl<S: State> Search<S> {
 
     /// The last state committed, or the original.
     pub fn best(&self) -> Arc<S> {
-        self.root.strategy.current().state()
+        self.told.ahead.clone().unwrap_or_else(|| self.root.strategy.current().state())
     }
 
     /// The figures so far.
@@ -112,30 +155,46 @@ impl<S: State> Search<S> {
         &self.tally
     }
 
-    /// Searches until no single edit of any generator keeps the behaviour.
+    /// Searches until no single edit of any generator keeps the behaviour, and the workers whose
+    /// verdicts say so have been checked.
     pub fn run(&mut self, dispatcher: &mut Dispatcher) -> Result<(), SearchError> {
         let result = self.climb(dispatcher);
         self.jobs.cancel_unless(dispatcher, |_| false);
+        std::mem::take(&mut self.probes).into_keys().for_each(|probe| dispatcher.cancel(probe));
+        if result.is_ok() {
+            self.tally.note_idle(&self.origin.generators, &self.best());
+        }
         result
     }
 
     fn climb(&mut self, dispatcher: &mut Dispatcher) -> Result<(), SearchError> {
         loop {
+            let winds_up = dispatcher.observer.wants_to_wind_up();
             let may_commit = !dispatcher.awaits_control();
-            let mut idle = self.follow_verdicts(dispatcher.observer, may_commit)?;
-            if self.root.is_finished() {
-                while dispatcher.awaits_control() {
-                    dispatcher.wait()?;
-                }
-                return Ok(());
+            let mut idle = self.trust.is_in_dispute()
+                || self.follow_verdicts(dispatcher.observer, may_commit)?;
+            let is_finished = self.root.is_finished();
+            if is_finished {
+                self.undo(dispatcher.observer)?;
+                idle = true;
             }
-            if idle {
+            let is_over = is_finished || winds_up && idle;
+            if is_over {
+                self.jobs.cancel_unless(dispatcher, |_| false);
+            }
+            match self.check(dispatcher, is_over)? {
+                Checks::Passed if !is_finished => return Err(SearchError::Stopped),
+                Checks::Passed if may_commit => return Ok(()),
+                Checks::Changed => continue,
+                Checks::Passed | Checks::Pending => {}
+            }
+            if idle && !is_over && !self.trust.is_in_dispute() {
                 let deadline = Instant::now() + TIME_SLICE;
                 idle = plan(&mut self.root, &mut self.jobs, dispatcher, self.race, deadline);
             }
             let mut next = if idle { dispatcher.wait()? } else { dispatcher.poll()? };
             while let Some((sequence, answer)) = next {
-                self.jobs.end(sequence, answer, &mut self.tally, dispatcher.observer)?;
+                self.receive(sequence, answer, dispatcher)?;
                 next = dispatcher.poll()?;
             }
         }
@@ -151,6 +210,7 @@ impl<S: State> Search<S> {
         while let Some(trial) = self.next_trial(deadline, observer)? {
             match self.jobs.verdict(trial.successor.id) {
                 Some(Verdict::Present) if !may_commit => return Ok(true),
+                Some(_) if !self.may_use(&trial) => return Ok(true),
                 Some(verdict) => self.take(&trial, verdict, observer)?,
                 None if self.race && self.is_overtaken() => self.root.descend(false),
                 None => {
@@ -221,10 +281,16 @@ impl<S: State> Search<S> {
                 id: after.id,
                 files: state.write(),
             };
-            observer.committed(&commit).map_err(SearchError::NotSaved)?;
+            self.tell(&commit, observer)?;
             self.cycles.extend(trial);
             self.limits.committed(self.jobs.usage(after.id));
             self.jobs.limits = self.limits.current();
+            self.trust.samples.committed(Sample::new(
+                after.id,
+                commit.files,
+                self.jobs.limits,
+                true,
+            ));
         }
         let gain = commits.then(|| before.size().saturating_sub(after.size()));
         self.tally.count(generator, verdict, gain);

@@ -69,9 +69,9 @@ enum Source<S> {
 }
 
 impl<S: State> Snapshot<S> {
-    pub fn original(state: S) -> Self {
-        let summary = Summary::of(&state, &state.write(), state.measure());
-        Self::new(summary, Source::Built(Arc::new(state)))
+    pub fn original(state: Arc<S>) -> Self {
+        let summary = Summary::of(&*state, &state.write(), state.measure());
+        Self::new(summary, Source::Built(state))
     }
 
     /// The successor that `candidate` has been seen to give.

@@ -1,6 +1,8 @@
 //! The figures of a search.
 
-use panga_formats::Fault;
+use std::sync::Arc;
+
+use panga_formats::{AnyGenerator, Entry, Fault, State};
 use panga_proto::Verdict;
 use serde::Serialize;
 
@@ -14,6 +16,12 @@ pub struct Tally {
     pub evaluations: u64,
     /// Speculative evaluations that were stopped.
     pub cancelled: u64,
+    /// Further evaluations, of states with known verdicts, that checked the workers.
+    pub checks: u64,
+    /// Verdicts that were thrown away, as no good check stood behind them.
+    pub voided: u64,
+    /// The workers that failed a check and were kept from the run.
+    pub excluded_workers: Vec<String>,
     /// Candidates that showed the behaviour and were committed.
     pub present: u64,
     /// Candidates that showed it and were not: detours, and all but the smallest of a round.
@@ -28,6 +36,8 @@ pub struct Tally {
     pub generators: Vec<GeneratorTally>,
     /// The lazy generators that had a fault. The result may not be minimal for them.
     pub not_minimal_for: Vec<Shortfall>,
+    /// The lazy generators that never gave a candidate, each with the reason.
+    pub idle: Vec<Shortfall>,
 }
 
 /// A generator with its first fault.
@@ -62,6 +72,40 @@ impl Tally {
         let shortfall = Shortfall { generator: generator.clone(), fault: fault.to_string() };
         self.not_minimal_for.push(shortfall);
         observer.notice(&format!("The generator `{generator}` {fault}. The search goes on."));
+    }
+
+    /// Keeps the figures of the work that was done, for a search that starts again.
+    pub(crate) fn forget_path(&mut self) {
+        let Self { evaluations, cancelled, checks, voided, excluded_workers, generators, .. } =
+            std::mem::take(self);
+        let blank = |it: GeneratorTally| GeneratorTally { name: it.name, ..Default::default() };
+        let generators = generators.into_iter().map(blank).collect();
+        *self = Self {
+            evaluations,
+            cancelled,
+            checks,
+            voided,
+            excluded_workers,
+            generators,
+            ..Self::default()
+        };
+    }
+
+    /// Notes the lazy generators that gave no candidate, and finds out why on the final `state`.
+    pub(crate) fn note_idle<S: State>(&mut self, generators: &[AnyGenerator<S>], state: &Arc<S>) {
+        let has_fault = |name| self.not_minimal_for.iter().any(|it| it.generator == name);
+        let idle = generators.iter().zip(&self.generators).filter_map(|(generator, tally)| {
+            let is_idle = tally.candidates == 0 && !has_fault(tally.name.clone());
+            let list = generator.lazy_list(state).filter(|_| is_idle)?;
+            let fault = match list.get(0) {
+                Entry::Useless(why) => {
+                    format!("gave only useless successors (the first because {why})")
+                }
+                _ => "gave no successor".into(),
+            };
+            Some(Shortfall { generator: tally.name.clone(), fault })
+        });
+        self.idle = idle.collect();
     }
 
     /// Counts a verdict, with the gain if its candidate was committed.

@@ -49,10 +49,9 @@ impl Subject<'_> {
     /// Takes the behaviour from how the original ended, unless the user gave conditions. Returns
     /// whether the original shows it.
     pub fn settle(&mut self, original: &Evaluation) -> bool {
-        if self.has_conditions() {
-            return original.verdict == Verdict::Present;
-        }
-        let Some(behaviour) = original.ending().and_then(panga::convention) else { return false };
+        let Some(behaviour) = panga::shown_behaviour(&self.evaluator, original) else {
+            return false;
+        };
         self.evaluator.steps[0].behaviour = behaviour;
         true
     }
@@ -62,9 +61,11 @@ impl Subject<'_> {
         &mut self,
         dispatcher: &mut Dispatcher,
         limits: impl Fn(Caps) -> Limits,
+        smallest: Vec<Bytes>,
     ) -> Result<(Evaluation, Limits)> {
-        let (original, limits) = dispatcher
-            .evaluate_within_caps(|caps| self.job(self.input.contents(), limits(caps)))?;
+        let job = |caps| self.job(self.input.contents(), limits(caps));
+        let (original, limits) =
+            dispatcher.survey(job, smallest, |it| panga::shown_behaviour(&self.evaluator, it))?;
         if !self.settle(&original) {
             bail!(
                 "the original input does not show a behaviour to keep.\n{}\n\n\

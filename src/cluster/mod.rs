@@ -45,7 +45,8 @@ impl PoolOptions {
         Ok(self.shipments(&[])?.for_here(&evaluator))
     }
 
-    fn shipments(&self, found: &[PathBuf]) -> Result<Shipments> {
+    /// What `--ship` names, and what was `found` in the command.
+    pub fn shipments(&self, found: &[PathBuf]) -> Result<Shipments> {
         let mut shipments = panga::shipments(&self.ship, found)?;
         self.broker.secret_files().for_each(|file| shipments.withhold(file));
         Ok(shipments)

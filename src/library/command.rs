@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use panga_proto::{Behaviour, Condition, Ending, Evaluator, Step, machetli};
+use panga_proto::{Behaviour, Condition, Ending, Evaluation, Evaluator, Step, Verdict, machetli};
 
 use super::Error;
 use crate::command_line::{CommandLine, Files};
@@ -127,5 +127,13 @@ pub fn convention(ending: Ending) -> Option<Behaviour> {
         }
         Ending::Signalled(signal) => Some(Behaviour::Conditions(vec![Condition::Signal(signal)])),
         _ => None,
+    }
+}
+
+/// The behaviour that an evaluation shows: the evaluator's own, or else the one by [`convention`].
+pub fn shown_behaviour(evaluator: &Evaluator, evaluation: &Evaluation) -> Option<Behaviour> {
+    match &evaluator.steps[0].behaviour {
+        open if open.is_open() => evaluation.ending().and_then(convention),
+        given => (evaluation.verdict == Verdict::Present).then(|| given.clone()),
     }
 }

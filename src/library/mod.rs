@@ -11,12 +11,13 @@ mod program;
 use std::sync::Arc;
 use std::thread;
 
+use bytes::Bytes;
 use panga_coordinator::{Dispatcher, Search};
 use panga_formats::{AnyGenerator, State};
-use panga_proto::{Behaviour, Job, Verdict};
+use panga_proto::{Behaviour, Job};
 
 use self::closure::Threads;
-pub use self::command::{Command, convention};
+pub use self::command::{Command, convention, shown_behaviour};
 pub use self::environment::{Environment, Pool, shipments};
 pub use self::error::Error;
 pub use self::evaluator::Evaluator;
@@ -82,7 +83,6 @@ fn climb<S: State>(
     let mut dispatcher = Dispatcher::new(environment, &mut watcher);
     let files = initial.write();
     let first_limits = |caps| limits.for_original_within(machine_memory(), caps);
-    let is_open = evaluator.steps[0].behaviour.is_open();
     let limits = if initial_check {
         let job = |caps| Job {
             evaluator: Arc::new(evaluator.clone()),
@@ -90,13 +90,13 @@ fn climb<S: State>(
             limits: first_limits(caps),
             kept_output: describe::SHOWN_OUTPUT,
         };
+        let empty = vec![Bytes::new(); files.len()];
         let (first, first_limits) = dispatcher
-            .evaluate_within_caps(job)
+            .survey(job, empty, |evaluation| shown_behaviour(&evaluator, evaluation))
             .map_err(|cause| Error::Unfinished { cause, best: files.clone() })?;
-        match first.ending().and_then(convention) {
-            Some(behaviour) if is_open => evaluator.steps[0].behaviour = behaviour,
-            _ if !is_open && first.verdict == Verdict::Present => {}
-            _ => {
+        match shown_behaviour(&evaluator, &first) {
+            Some(behaviour) => evaluator.steps[0].behaviour = behaviour,
+            None => {
                 let run = describe::evaluation(&first, &evaluator, &first_limits)
                     + &doubts::about_run(&first, &evaluator);
                 return Err(Error::NoBehaviour { verdict: first.verdict, run });
@@ -104,17 +104,20 @@ fn climb<S: State>(
         }
         limits.for_candidates(first_limits, Some(first.usage))
     } else {
-        if is_open {
+        if evaluator.steps[0].behaviour.is_open() {
             evaluator.steps[0].behaviour = Behaviour::MachetliCodes;
         }
         limits.for_candidates(first_limits(dispatcher.caps_for(first_limits)), None)
     };
 
     let mut search = Search::new(initial, generators, Arc::new(evaluator), limits, search);
+    if !initial_check {
+        search.skip_original();
+    }
     let ended = search.run(&mut dispatcher);
     let best = search.best();
-    let is_trivial = ended.is_ok() && doubts::are_blank(&best.write());
-    for doubt in doubts::about_search(search.tally(), is_trivial) {
+    let is_empty = ended.is_ok() && best.write().iter().all(Bytes::is_empty);
+    for doubt in doubts::about_search(search.tally(), is_empty) {
         watcher.tell(Progress::Notice(&doubt));
     }
     watcher.tell(Progress::Ended(search.tally()));

@@ -4,7 +4,12 @@ use std::io;
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use panga_coordinator::{Commit, LimitOptions, Observer, SearchOptions, StrategyKind, Tally};
+use panga_coordinator::{
+    Commit, FailedCheck, LimitOptions, Observer, SearchOptions, StrategyKind, Tally, Undo,
+};
+use panga_proto::Evaluator;
+
+use crate::doubts;
 
 /// How to search. The defaults are those of `panga reduce`.
 ///
@@ -31,6 +36,8 @@ pub struct Options<'a> {
 pub enum Progress<'a> {
     /// A successor has shown the behaviour, and is the new state.
     Committed(&'a Commit),
+    /// The latest commits rested on the verdicts of a broken machine, and are taken back.
+    Undone(&'a Undo),
     /// Something that the user should know, such as that a generator was given up.
     Notice(&'a str),
     /// The search is over, with these figures.
@@ -149,6 +156,15 @@ impl Observer for Watcher<'_> {
     fn committed(&mut self, commit: &Commit) -> io::Result<()> {
         self.tell(Progress::Committed(commit));
         Ok(())
+    }
+
+    fn undone(&mut self, undo: &Undo) -> io::Result<()> {
+        self.tell(Progress::Undone(undo));
+        Ok(())
+    }
+
+    fn check_failed(&mut self, failure: &FailedCheck, evaluator: &Evaluator) {
+        self.notice(&doubts::about_check(failure, evaluator));
     }
 
     fn notice(&mut self, text: &str) {

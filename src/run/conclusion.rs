@@ -12,6 +12,7 @@ use panga_proto::Evaluator;
 
 use super::Run;
 use super::history::Record;
+use super::originals::ReadsOriginal;
 use crate::behaviour::BARE_PROGRAM;
 use crate::input::{Input, InputFile};
 use crate::output::resume_command;
@@ -26,6 +27,7 @@ impl<S: Format> Run<'_, '_, S> {
         let cause = ended.as_ref().err().and_then(|error| error.downcast_ref::<SearchError>());
         let is_stopped = matches!(cause, Some(SearchError::Stopped));
         let is_bare = matches!(cause, Some(SearchError::ControlFailed));
+        let is_refused = is_bare || ended.as_ref().is_err_and(|error| error.is::<ReadsOriginal>());
         let spent = self.recorder.borrow_mut().watch.spent().filter(|_| is_stopped);
         let ended = match spent {
             Some(option) => Err(anyhow!("the run has reached its {option}")),
@@ -34,7 +36,7 @@ impl<S: Format> Run<'_, '_, S> {
         };
         let resume = resume_command(self.recorder.borrow().output.path());
 
-        let Some(files) = self.best().filter(|_| !is_bare) else {
+        let Some(files) = self.best().filter(|_| !is_refused) else {
             let has_work =
                 cause_keeps_work(&ended) && self.recorder.borrow().history.evaluations > 0;
             if is_stopped || has_work {
@@ -142,7 +144,7 @@ impl<S: Format> Run<'_, '_, S> {
             format_version: report::FORMAT_VERSION,
             panga_version: env!("CARGO_PKG_VERSION"),
             complete: error.is_none(),
-            warnings: warnings(error.is_none().then_some(best), &tally),
+            warnings: warnings(self.smallest_passes, &tally),
             error,
             format: S::NAME,
             files: subject.input.result_names().iter().map(name).collect(),
@@ -211,21 +213,11 @@ fn cause_keeps_work(ended: &Result<()>) -> bool {
     ended.as_ref().is_err_and(|error| error.is::<SearchError>())
 }
 
-/// What suggests that the evaluator or a plug-in is at fault. `result` is that of a search that has ended.
-fn warnings<S: Format>(result: Option<&S>, tally: &Tally) -> Vec<String> {
-    let mut warnings = doubts::about_search(tally, result.is_some_and(is_trivial));
+/// What suggests that the evaluator or a plug-in is at fault.
+fn warnings(smallest_passes: bool, tally: &Tally) -> Vec<String> {
+    let mut warnings = doubts::about_search(tally, smallest_passes);
     for Shortfall { generator, fault } in &tally.not_minimal_for {
         warnings.push(format!("The result is not minimal for `{generator}`, which {fault}."));
     }
     warnings
-}
-
-fn is_trivial<S: Format>(result: &S) -> bool {
-    let (files, smallest) = (result.write(), result.smallest());
-    // Where even nothing can be read, a real bug's result may well be below the smallest valid one.
-    let has_floor = S::read(vec![Bytes::new(); files.len()]).is_err();
-    let is_no_larger = |smallest: S| describe::size_of(result) <= describe::size_of(&smallest);
-    doubts::are_blank(&files)
-        || files == smallest
-        || has_floor && S::read(smallest).is_ok_and(is_no_larger)
 }

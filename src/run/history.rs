@@ -1,6 +1,9 @@
 //! The records of a run's journal, and what they add up to.
 
+use std::collections::{BTreeMap, HashSet};
+
 use panga_coordinator::{ContentId, Finding};
+use panga_proto::names::PeerId;
 use panga_proto::{Ending, Limits, Usage};
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +25,21 @@ pub enum Record {
         #[serde(flatten)]
         step: Step,
     },
+    /// A worker has passed a check. That covers its evaluations so far, but for those among the
+    /// latest `except` of the run.
+    Checked {
+        worker: PeerId,
+        name: String,
+        except: u64,
+    },
+    /// The evaluations so far of these candidates count no longer.
+    Void {
+        ids: Vec<ContentId>,
+    },
+    /// Only so many of the commits so far still stand.
+    Undo {
+        commits: usize,
+    },
     /// A process has ended in good order.
     End {
         seconds: f64,
@@ -33,6 +51,9 @@ pub enum Record {
 pub struct Start {
     pub panga_version: String,
     pub fingerprint: ContentId,
+    /// The hash of what `--ship` names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shipped: Option<ContentId>,
     /// A state that the output folder keeps, or else the input.
     pub state: Option<ContentId>,
     /// How many of the commits so far led to it.
@@ -52,6 +73,8 @@ pub struct History {
     pub control_passed: bool,
     /// Those that still count.
     pub findings: Vec<Finding>,
+    /// For each worker, the findings that no check covers, each with its number among the evaluations.
+    unchecked: BTreeMap<PeerId, Vec<(u64, ContentId)>>,
     pub commits: Vec<(ContentId, Step)>,
     pub evaluations: u64,
     /// How long the run has worked, over all its processes.
@@ -65,20 +88,45 @@ impl History {
                 self.commits.truncate(start.commits);
                 if !start.keeps_verdicts {
                     self.findings.clear();
+                    self.unchecked.clear();
                 }
                 self.start = Some(start);
             }
             Record::End { seconds } => self.seconds = seconds,
             Record::ControlPassed => self.control_passed = true,
             Record::Evaluation { seconds, finding } => {
+                if let Some(worker) = finding.worker {
+                    self.unchecked.entry(worker).or_default().push((self.evaluations, finding.id));
+                }
                 (self.seconds, self.evaluations) = (seconds, self.evaluations + 1);
                 self.findings.push(finding);
             }
             Record::Commit { id, step } => {
                 self.seconds = step.seconds;
                 self.commits.push((id, step));
+                // A resumed run evaluates its result again, which checks the worker that found it.
+                for findings in self.unchecked.values_mut() {
+                    let found = findings.iter().rposition(|(_, other)| *other == id);
+                    findings.drain(..found.map_or(0, |at| at + 1));
+                }
             }
+            Record::Checked { worker, except, .. } => {
+                let covered = self.evaluations.saturating_sub(except);
+                self.unchecked.entry(worker).or_default().retain(|(number, _)| *number >= covered);
+            }
+            Record::Void { ids } => {
+                let ids = HashSet::<_>::from_iter(ids);
+                self.findings.retain(|finding| !ids.contains(&finding.id));
+                self.unchecked.values_mut().for_each(|it| it.retain(|(_, id)| !ids.contains(id)));
+            }
+            Record::Undo { commits } => self.commits.truncate(commits),
         }
+    }
+
+    /// The candidates whose verdicts came after their worker's last sign of health. The machine may
+    /// have been broken then, and may have been mended since.
+    pub fn unchecked(&self) -> Vec<ContentId> {
+        self.unchecked.values().flatten().map(|(_, id)| *id).collect()
     }
 
     /// How many commits it took to reach this state.

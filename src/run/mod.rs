@@ -3,6 +3,8 @@
 mod conclusion;
 mod fingerprint;
 mod history;
+mod opened;
+mod originals;
 mod recheck;
 mod recorder;
 mod sas_stage;
@@ -18,10 +20,13 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use bytes::Bytes;
-use panga_coordinator::{ContentId, Dispatcher, RunLimits, Search, SearchError, Tally};
+use panga_coordinator::{
+    Confirmation, ContentId, Dispatcher, RunLimits, Search, SearchError, Tally,
+};
 use panga_formats::{AnyGenerator, Format, Protection};
 
 use self::history::Start;
+use self::opened::OpenedFiles;
 use self::recheck::Check;
 pub use self::recorder::{Budget, Watch};
 use self::recorder::{Mark, Recorder, Shared};
@@ -99,10 +104,16 @@ impl ForFormat for &mut Request<'_> {
             evaluator.keep_failed = true;
             environment = Box::new(KeepingFailures::new(environment, recorder.output.path(), most));
         }
+        let changing = [&evaluator.writable[..], &[recorder.output.path().into()]].concat();
+        let shipped = options.evaluator.shipments()?.digest(&changing)?;
         let recorder = RefCell::new(recorder);
         let mut observer = Shared(&recorder);
         let mut run = Run {
             fingerprint: fingerprint::fingerprint(&evaluator, options)?,
+            shipped,
+            smallest: original.smallest(),
+            smallest_passes: false,
+            opened: OpenedFiles::watch(input.files.iter().map(|file| &*file.path)),
             options,
             settings,
             is_new: self.resumed.is_none(),
@@ -127,6 +138,12 @@ struct Run<'a, 'b, S> {
     settings: Settings,
     is_new: bool,
     fingerprint: ContentId,
+    /// The hash of what `--ship` names.
+    shipped: Option<ContentId>,
+    /// The smallest valid input, and whether it was seen to show the behaviour.
+    smallest: Vec<Bytes>,
+    smallest_passes: bool,
+    opened: OpenedFiles,
     subject: Subject<'a>,
     generators: Vec<AnyGenerator<S>>,
     dispatcher: Dispatcher<'a>,
@@ -153,7 +170,8 @@ impl<S: Format> Run<'_, '_, S> {
             self.start_from(&best, Start { keeps_verdicts: true, ..self.start() })?;
             self.search(parse(best)?)?;
         }
-        self.check_result()
+        self.check_result()?;
+        self.check_trivial_result()
     }
 
     fn start(&self) -> Start {
@@ -192,7 +210,17 @@ impl<S: Format> Run<'_, '_, S> {
     fn search(&mut self, state: S) -> Result<(), SearchError> {
         let mut search = self.new_search(state);
         search.repeat(self.options.repeat);
+        search.smallest(self.smallest.clone());
+        if self.start().ending.is_none() {
+            search.skip_original();
+        }
         let ended = search.run(&mut self.dispatcher);
+        if let Some(Confirmation { evaluation, limits, .. }) =
+            search.confirmation().cloned().filter(|_| ended.is_ok())
+        {
+            self.check =
+                Some(Check { id: ContentId::of(&search.best().write()), evaluation, limits });
+        }
         if self.recorder.borrow().behind.is_none() {
             self.searched = Some((search.best(), search.tally().clone()));
         }

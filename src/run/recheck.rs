@@ -51,9 +51,10 @@ impl<S: Format> Run<'_, '_, S> {
             let limits = limits.unwrap_or_else(|| self.options.evaluator.first_limits(caps));
             Job { kept_output: KEPT_OUTPUT, ..self.subject.job(files.into(), limits) }
         };
+        let shows = |it: &Evaluation| (it.verdict == Verdict::Present).then_some(());
         let mut left = times;
         loop {
-            let (evaluation, limits) = self.dispatcher.evaluate_within_caps(job)?;
+            let (evaluation, limits) = self.dispatcher.survey(job, self.smallest.clone(), shows)?;
             let check = Check { id: ContentId::of(files), evaluation, limits };
             left -= 1;
             if left == 0 || !check.holds() {
@@ -91,6 +92,8 @@ impl<S: Format> Run<'_, '_, S> {
             "The result did not show the behaviour when it was evaluated again, so the behaviour \
              is flaky.\n{run}"
         ));
+        let doubtful = self.recorder.borrow().history.findings.iter().map(|it| it.id).collect();
+        self.recorder.borrow_mut().void(doubtful).context(NOT_SAVED)?;
         let trail = std::mem::take(&mut self.recorder.borrow_mut().trail);
         let Some((earlier, check)) = self.latest_that_holds(trail, &files, limits)? else {
             bail!(

@@ -8,10 +8,13 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use panga_coordinator::{Commit, ContentId, Finding, Journal, Observer};
+use panga_coordinator::{Commit, ContentId, FailedCheck, Finding, Journal, Observer, Undo, Worker};
+use panga_formats::counted;
+use panga_proto::Evaluator;
 
 use super::history::{History, Record};
 use super::trail::Trail;
+use crate::doubts;
 use crate::evaluator_options::duration;
 use crate::output::{OutputFolder, resume_command, work_file};
 use crate::progress::{Listener, Progress, insist_on_stopping};
@@ -58,14 +61,17 @@ impl Watch {
 
     /// The option whose budget is spent, unless the user has asked to stop anyway.
     pub fn spent(&mut self) -> Option<&'static str> {
-        let Budget { max_time, max_evaluations } = self.budget;
         if self.listener.wants_to_stop() {
             None
-        } else if max_evaluations.is_some_and(|most| self.evaluations >= most.get()) {
+        } else if self.wants_to_wind_up() {
             Some("--max-evaluations")
         } else {
-            max_time.filter(|&most| self.started.elapsed() >= most).map(|_| "--max-time")
+            self.is_out_of_time().then_some("--max-time")
         }
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        self.budget.max_time.is_some_and(|most| self.started.elapsed() >= most)
     }
 }
 
@@ -74,8 +80,12 @@ impl Observer for Watch {
         self.listener.notice(text);
     }
 
+    fn wants_to_wind_up(&mut self) -> bool {
+        self.budget.max_evaluations.is_some_and(|most| self.evaluations >= most.get())
+    }
+
     fn wants_to_stop(&mut self) -> bool {
-        self.listener.wants_to_stop() || self.spent().is_some()
+        self.listener.wants_to_stop() || self.is_out_of_time()
     }
 }
 
@@ -136,6 +146,26 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
+    /// The verdicts on these candidates count no longer.
+    pub fn void(&mut self, ids: Vec<ContentId>) -> io::Result<()> {
+        if ids.is_empty() { Ok(()) } else { self.record(Record::Void { ids }) }
+    }
+
+    fn undo(&mut self, undo: &Undo) -> io::Result<()> {
+        self.trail.undo(undo.commits);
+        if self.behind.is_some() {
+            return Ok(());
+        }
+        let before_start = self.history.start.as_ref().map_or(0, |start| start.commits);
+        let commits = self.history.commits_up_to(undo.id).unwrap_or(before_start);
+        self.output.save(&undo.files)?;
+        self.record(Record::Undo { commits })?;
+        self.progress.size = undo.size;
+        let undone = counted(undo.commits, "commit");
+        self.progress.say(&format!("Took back {undone}, and went on from size {}.", undo.size));
+        Ok(())
+    }
+
     fn commit(&mut self, commit: &Commit) -> io::Result<()> {
         let Commit { generator, message, size, id, files } = commit.clone();
         self.trail.push(files);
@@ -171,6 +201,23 @@ impl Observer for Shared<'_, '_> {
         recorder.record(Record::Evaluation { seconds, finding: *finding })
     }
 
+    fn checked(&mut self, worker: &Worker, except: usize) -> io::Result<()> {
+        let (worker, name, except) = (worker.id, worker.name.clone(), except as u64);
+        self.0.borrow_mut().record(Record::Checked { worker, name, except })
+    }
+
+    fn check_failed(&mut self, failure: &FailedCheck, evaluator: &Evaluator) {
+        self.notice(&doubts::about_check(failure, evaluator));
+    }
+
+    fn voided(&mut self, candidates: &[ContentId]) -> io::Result<()> {
+        self.0.borrow_mut().void(candidates.into())
+    }
+
+    fn undone(&mut self, undo: &Undo) -> io::Result<()> {
+        self.0.borrow_mut().undo(undo)
+    }
+
     fn control_passed(&mut self) -> io::Result<()> {
         self.0.borrow_mut().record(Record::ControlPassed)
     }
@@ -187,6 +234,10 @@ impl Observer for Shared<'_, '_> {
 
     fn notice(&mut self, text: &str) {
         self.0.borrow_mut().progress.warn(text);
+    }
+
+    fn wants_to_wind_up(&mut self) -> bool {
+        self.0.borrow_mut().watch.wants_to_wind_up()
     }
 
     fn wants_to_stop(&mut self) -> bool {

@@ -19,6 +19,8 @@ const MAY_HANG: &str = "Still waiting for the run on the original, which has no 
 impl<S: Format> Run<'_, '_, S> {
     pub(super) fn prepare(&mut self, original: &S) -> Result<()> {
         let has_conditions = self.subject.has_conditions();
+        let unchecked = self.recorder.borrow().history.unchecked();
+        self.recorder.borrow_mut().void(unchecked).context(NOT_SAVED)?;
         let earlier = self.recorder.borrow().history.start.clone();
         match (earlier, self.best()) {
             (Some(start), Some(best)) => {
@@ -35,12 +37,13 @@ impl<S: Format> Run<'_, '_, S> {
         }
         let ending = self.start().ending;
         if ending.is_some() && self.best().is_none() {
+            self.ensure_candidate_is_read(&self.subject.input.contents())?;
             self.save(&self.first_files()?)?;
         }
         // A command that exits 0 even on the smallest input is most likely the program under test.
         let is_in_doubt = !has_conditions && ending == Some(Ending::Exited(0));
         if is_in_doubt && !self.recorder.borrow().history.control_passed {
-            let job = self.subject.job(original.smallest(), self.limits().current());
+            let job = self.subject.job(self.smallest.clone(), self.limits().current());
             self.dispatcher.start_control(job)?;
         }
         Ok(())
@@ -56,8 +59,11 @@ impl<S: Format> Run<'_, '_, S> {
             if self.options.evaluator.limits().timeout.is_none() {
                 self.recorder.borrow_mut().progress.remind_at(60.0, MAY_HANG);
             }
-            let (first, limits) =
-                self.subject.check_original(&mut self.dispatcher, first_limits)?;
+            let (first, limits) = self.subject.check_original(
+                &mut self.dispatcher,
+                first_limits,
+                self.smallest.clone(),
+            )?;
             (Some(first), limits)
         };
         let ending = first.as_ref().and_then(|first| first.ending());
@@ -65,6 +71,7 @@ impl<S: Format> Run<'_, '_, S> {
         let start = Start {
             panga_version: VERSION.into(),
             fingerprint: self.fingerprint,
+            shipped: self.shipped,
             state: None,
             commits: 0,
             keeps_verdicts: false,
@@ -101,6 +108,9 @@ impl<S: Format> Run<'_, '_, S> {
     fn change_since(&self, start: &Start) -> Option<&'static str> {
         if start.panga_version != VERSION {
             return Some("Panga's version has changed");
+        }
+        if start.shipped.is_some_and(|shipped| Some(shipped) != self.shipped) {
+            return Some("A file that --ship names has changed");
         }
         (start.fingerprint != self.fingerprint)
             .then_some("The evaluator or the search options have changed")
@@ -139,10 +149,19 @@ impl<S: Format> Run<'_, '_, S> {
         if let Some(change) = change {
             self.warn(&format!("{change}, so the search goes on without the old verdicts."));
             let (limits, usage) = (check.limits, Some(check.evaluation.usage));
-            let (panga_version, fingerprint) = (VERSION.into(), self.fingerprint);
+            let (panga_version, fingerprint, shipped) =
+                (VERSION.into(), self.fingerprint, self.shipped);
             self.start_from(
                 &files,
-                Start { panga_version, fingerprint, keeps_verdicts, limits, usage, ..start },
+                Start {
+                    panga_version,
+                    fingerprint,
+                    shipped,
+                    keeps_verdicts,
+                    limits,
+                    usage,
+                    ..start
+                },
             )?;
         } else if !keeps_verdicts || self.options.race {
             // A race took a path that no replay would find again.

@@ -23,6 +23,11 @@ impl Trail {
         }
     }
 
+    pub fn undo(&mut self, commits: usize) {
+        let undone = self.states.drain(self.states.len().saturating_sub(commits)..);
+        self.bytes -= undone.map(|files| length(&files)).sum::<usize>();
+    }
+
     pub fn latest_first(self) -> impl Iterator<Item = Vec<Bytes>> {
         self.states.into_iter().rev()
     }

@@ -8,10 +8,13 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
+use bytes::Bytes;
 use panga_proto::message::SHIPMENT_ROOT;
 use panga_proto::{Evaluator, FileSpec};
 use tar::{Builder, EntryType, Header};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
+
+use crate::ContentId;
 
 /// A path that cannot be shipped.
 #[derive(Debug, thiserror::Error)]
@@ -65,6 +68,26 @@ impl Shipments {
     /// Whether this path names something within a shipment, if only a link that leads out of it.
     pub fn cover(&self, path: &Path) -> bool {
         self.locate(&self.origin.join(path)).is_some()
+    }
+
+    /// One hash of the names, contents and run bits of all that is shipped, or `None` if nothing is.
+    /// It leaves out the folders in `except` and Python's bytecode, which a run itself may change.
+    pub fn digest(&self, except: &[PathBuf]) -> Result<Option<ContentId>, ShipError> {
+        let except = Vec::from_iter(except.iter().filter_map(|path| path.canonicalize().ok()));
+        let mut parts = Vec::new();
+        for shipment in self.iter() {
+            let counts = |entry: &DirEntry| {
+                entry.file_name() != "__pycache__"
+                    && (entry.depth() == 0
+                        || !except.iter().chain(&self.withheld).any(|it| it == entry.path()))
+            };
+            let entries = WalkDir::new(&shipment.source).sort_by_file_name().into_iter();
+            for entry in entries.filter_entry(counts) {
+                let part = entry.map_err(io::Error::from).and_then(|it| shipment.describe(&it));
+                parts.extend(part.map_err(|cause| shipment.failed(cause))?);
+            }
+        }
+        Ok((!self.shipments.is_empty()).then(|| ContentId::of(&parts)))
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &Shipment> {
@@ -208,6 +231,21 @@ impl Shipment {
             None => source.clone(),
         };
         Ok(Self { place, source })
+    }
+
+    /// The name of one of its entries, and what is there.
+    fn describe(&self, entry: &DirEntry) -> io::Result<[Bytes; 2]> {
+        let name = entry.path().strip_prefix(&self.source).map_err(io::Error::other)?;
+        let metadata = entry.metadata()?;
+        let content = if metadata.is_file() {
+            let hash = blake3::Hasher::new().update_reader(File::open(entry.path())?)?.finalize();
+            format!("{hash} {:o}", metadata.mode() & 0o100).into_bytes()
+        } else if metadata.is_symlink() {
+            fs::read_link(entry.path())?.into_os_string().into_vec()
+        } else {
+            Vec::new()
+        };
+        Ok([name.as_os_str().as_bytes().to_vec().into(), content.into()])
     }
 
     pub(super) fn failed(&self, cause: io::Error) -> ShipError {

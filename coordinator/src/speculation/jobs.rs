@@ -12,7 +12,8 @@ use panga_proto::{Evaluator, Job, Limits, Sequence, Usage, Verdict};
 use super::predictor::{Evidence, Predictor};
 use super::tree::Trial;
 use crate::cache::{Finding, VerdictCache};
-use crate::dispatcher::{Answer, Dispatcher, Observer, SearchError};
+use crate::dispatcher::{Answer, Dispatcher, SearchError};
+use crate::observer::Observer;
 use crate::snapshot::ContentId;
 use crate::tally::Tally;
 
@@ -133,19 +134,20 @@ impl Jobs {
         }
     }
 
+    /// Returns the candidate, if the answer is a verdict that was not known.
     pub fn end(
         &mut self,
         sequence: Sequence,
         answer: Answer,
         tally: &mut Tally,
         observer: &mut dyn Observer,
-    ) -> Result<(), SearchError> {
-        let Some(job) = self.running.remove(&sequence) else { return Ok(()) };
+    ) -> Result<Option<ContentId>, SearchError> {
+        let Some(job) = self.running.remove(&sequence) else { return Ok(None) };
         if !job.cancelled {
             self.forget(job.id, job.key);
         }
         match answer {
-            Answer::Evaluated(evaluation) => {
+            Answer::Evaluated(worker, evaluation) => {
                 tally.evaluations += 1;
                 let present = evaluation.verdict == Verdict::Present;
                 self.predictor.note(job.key, present);
@@ -153,11 +155,18 @@ impl Jobs {
                 // The first verdict stands, as the search may have acted on it.
                 if self.verdict(job.id).is_none() {
                     let (verdict, usage) = (evaluation.verdict, evaluation.usage);
-                    let exceeded = evaluation.exceeded();
-                    let finding =
-                        Finding { id: job.id, verdict, exceeded, limits: job.limits, usage };
+                    let (exceeded, worker) = (evaluation.exceeded(), Some(worker.id));
+                    let finding = Finding {
+                        id: job.id,
+                        verdict,
+                        exceeded,
+                        limits: job.limits,
+                        usage,
+                        worker,
+                    };
                     observer.evaluated(&finding).map_err(SearchError::NotSaved)?;
                     self.cache.insert(finding);
+                    return Ok(Some(job.id));
                 }
             }
             Answer::Cancelled => tally.cancelled += 1,
@@ -169,6 +178,6 @@ impl Jobs {
                 self.predictor.note(job.key, false);
             }
         }
-        Ok(())
+        Ok(None)
     }
 }

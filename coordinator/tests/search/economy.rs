@@ -46,12 +46,13 @@ fn a_fallback_waits_until_the_other_generators_have_nothing_left() {
 }
 
 #[test]
-fn no_candidate_is_evaluated_twice() {
+fn no_candidate_is_evaluated_twice_but_to_check_the_worker() {
     let mut simulation =
         Simulation::judging(1, |numbers| numbers.iter().filter(|&&n| n >= 4).count() >= 3);
-    simulation.search(Numbers([9; 30].into()), all_generators(), SearchOptions::default());
+    let run =
+        simulation.search(Numbers([9; 30].into()), all_generators(), SearchOptions::default());
     let distinct: HashSet<_> = simulation.started.iter().map(numbers_of).collect();
-    assert_eq!(distinct.len(), simulation.started.len());
+    assert_eq!(distinct.len() + run.tally.checks as usize, simulation.started.len());
 }
 
 #[test]

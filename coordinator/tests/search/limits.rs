@@ -43,7 +43,7 @@ fn the_time_limit_falls_with_the_state_and_decides_alike_on_any_number_of_worker
     };
     let (alone, limits) = search(1);
     // Ten times 10 s and ten times 80 ms, each rounded up.
-    assert_eq!((limits[0], limits[limits.len() - 1]), (112_000, 875));
+    assert_eq!((limits[0], *limits.iter().min().unwrap()), (112_000, 875));
     assert!(alone.tally.out_of_resources > 0);
     assert_eq!(search(64).0.commits, alone.commits);
 }

@@ -5,6 +5,8 @@ mod economy;
 mod faults;
 mod journal;
 mod limits;
+mod machines;
 mod numbers;
 mod results;
 mod simulation;
+mod trust;
