@@ -93,14 +93,15 @@ pub fn about_check(failure: &FailedCheck, evaluator: &Evaluator) -> String {
              there. If the behaviour shows only rarely, it is flaky: give --repeat."
         }
         Diagnosis::Broken => {
-            "It does so every time, so the worker is broken and gets no more of this run's jobs."
+            "It is wrong every time, so the worker is broken and gets no more of this run's jobs."
         }
         Diagnosis::Erratic => {
             "Its answers vary where those of other workers do not, so the worker is broken and gets \
              no more of this run's jobs."
         }
         Diagnosis::Lapse => {
-            "It is right again now, so the machine had a passing fault or the behaviour shows only most of the time."
+            "It is right again now, so either the machine had a passing fault or the behaviour is \
+             flaky. In that case, --repeat N commits only what shows it N times in a row."
         }
         Diagnosis::Flaky => {
             "The behaviour is flaky: it does not always show on the same state. --repeat N commits \

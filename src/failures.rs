@@ -63,7 +63,7 @@ impl Environment for KeepingFailures {
     }
 
     fn start(&mut self, sequence: Sequence, mut job: Job) {
-        if self.has_room() {
+        if job.evaluator.keep_failed && self.has_room() {
             job.kept_output = job.kept_output.max(KEPT_OUTPUT);
             self.under_way.insert(sequence, job.clone());
         }

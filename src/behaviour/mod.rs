@@ -37,9 +37,10 @@ impl Subject<'_> {
         !self.evaluator.steps[0].behaviour.is_open()
     }
 
+    /// An evaluation outside the search, which `--keep-failed` does not save.
     pub fn job(&self, files: Vec<Bytes>, limits: Limits) -> Job {
         Job {
-            evaluator: Arc::new(self.evaluator.clone()),
+            evaluator: Arc::new(Evaluator { keep_failed: false, ..self.evaluator.clone() }),
             files,
             limits,
             kept_output: describe::SHOWN_OUTPUT,

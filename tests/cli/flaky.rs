@@ -6,13 +6,28 @@ use crate::workdir::{Workdir, assert_mentions};
 
 const REDUCE: &str = "reduce in.txt --out out --generators remove-lines --writable seen";
 
-/// `check` needs the lines 7 and 23, but accepts a file with only the 7 the first time it sees it.
-fn flaky_workdir() -> Workdir {
+/// `check` needs the lines 7 and 23, but accepts a file with only the 7 if `lucky` holds of how often
+/// it has `seen` that file.
+fn lucky_dir(lucky: &str) -> Workdir {
     let dir = Workdir::with_lines(40);
     fs::create_dir(dir.path("seen")).unwrap();
-    let is_new = format!("mkdir \"{}/$(cksum < \"$1\")\"", dir.path("seen").display());
-    dir.script("check", &format!("grep -qx 7 \"$1\" && {{ grep -qx 23 \"$1\" || {is_new}; }}"));
+    let log = format!("log=\"{}/$(cksum < \"$1\")\"", dir.path("seen").display());
+    let count = "echo >> \"$log\"; seen=$(wc -l < \"$log\")";
+    let test = format!("grep -qx 7 \"$1\" && {{ grep -qx 23 \"$1\" || [ $(({lucky})) = 1 ]; }}");
+    dir.script("check", &[&log, count, &test].join("\n"));
     dir
+}
+
+fn flaky_workdir() -> Workdir {
+    lucky_dir("seen % 3 == 1")
+}
+
+#[test]
+fn commits_that_were_luck_are_taken_back() {
+    let dir = lucky_dir("seen == 1");
+    let printed = dir.panga(&format!("{REDUCE} --jobs 1 -- ./check")).unwrap();
+    assert_mentions(&printed, &["flaky", "--repeat", "Took back"]);
+    assert_eq!(dir.read("out/in.txt"), "7\n23\n");
 }
 
 #[test]
@@ -43,7 +58,7 @@ fn a_behaviour_that_never_shows_again_is_an_error() {
     let dir = flaky_workdir();
     dir.script("check", &format!("mkdir '{}/once'", dir.path("seen").display()));
     let printed = dir.panga(&format!("{REDUCE} -- ./check")).unwrap_err();
-    assert_mentions(&printed, &["not confirmed", "--repeat"]);
+    assert_mentions(&printed, &["no healthy worker", "--repeat"]);
     assert_eq!(dir.report("out")["confirmed"], false);
 }
 

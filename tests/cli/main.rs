@@ -19,4 +19,5 @@ mod resuming;
 mod sas_stage;
 mod settings;
 mod stored;
+mod trust;
 mod workdir;

@@ -106,10 +106,12 @@ fn a_resumed_run_repeats_no_evaluation_and_prints_no_old_commit() {
     assert_eq!(earlier + printed_commits, commits(&whole, "out").len());
     assert_eq!(dir.report("out")["generators"], whole.report("out")["generators"]);
     // The one more is the check of the result so far.
-    let calls = |dir: &Workdir| dir.read("log/calls").lines().count();
-    assert_eq!(calls(&dir), calls(&whole) + 1);
+    let calls = |dir: &Workdir| dir.read("log/calls").lines().count() as u64;
+    let checks = |report: serde_json::Value| report["checks"].as_u64().unwrap();
+    let (so_far, own_checks) = (calls(&dir), checks(report) + checks(dir.report("out")));
+    assert_eq!(so_far - own_checks, calls(&whole) - checks(whole.report("out")) + 1);
     dir.panga("resume out").unwrap();
-    assert_eq!(calls(&dir), calls(&whole) + 2);
+    assert_eq!(calls(&dir), so_far + 1);
 }
 
 #[test]

@@ -91,3 +91,15 @@ fn commits_that_gain_nothing_do_not_go_on_for_ever() {
     let run = run(Numbers::below(1), [grow], |_| true, STRATEGIES[0], 1);
     assert_named(&run, "grow", "1000 commits made nothing smaller");
 }
+
+#[test]
+fn a_generator_that_never_gives_a_candidate_is_named() {
+    let same =
+        AnyGenerator::lazy("same", |it: Arc<Numbers>| [Successor::new(Numbers(it.0.clone()), "")]);
+    let run = run(Numbers::below(9), [same, drop_one()], |it| it.has(&[3]), STRATEGIES[0], 1);
+    assert_eq!(run.result, [3]);
+    let names_it = |notice: &String| {
+        notice.contains("`same` never did anything") && notice.contains("repeats")
+    };
+    assert!(matches!(&run.notices[..], [notice] if names_it(notice)), "{run:?}");
+}

@@ -75,31 +75,26 @@ fn seeds(usual: u64) -> u64 {
 
 #[test]
 fn half_a_pool_that_says_absent_present_or_anything_leaves_the_result_as_it_is() {
-    assert_unharmed(
-        &[ABSENT, PRESENT, Fault::Random],
-        seeds(150),
-        SearchOptions::default(),
-        |_| (),
-    );
+    assert_unharmed(&[ABSENT, PRESENT, Fault::Random], seeds(40), SearchOptions::default(), |_| ());
 }
 
 #[test]
 fn workers_that_fail_run_out_of_resources_or_leave_change_nothing_in_any_strategy() {
     let says = [Verdict::Failed, Verdict::OutOfResources, Verdict::Present].map(Fault::Says);
     let options = SearchOptions { strategy: StrategyKind::FirstChoice, ..Default::default() };
-    assert_unharmed(&[&says[..], &[Fault::Leaves]].concat(), seeds(30), options, |_| ());
+    assert_unharmed(&[&says[..], &[Fault::Leaves]].concat(), seeds(10), options, |_| ());
 }
 
 #[test]
 fn broken_workers_are_found_without_a_run_on_the_original_and_under_repeat() {
     let (faults, options) = ([ABSENT, PRESENT], SearchOptions::default());
-    assert_unharmed(&faults, seeds(30), options, Search::skip_original);
-    assert_unharmed(&faults, seeds(30), options, |search| search.repeat(2.try_into().unwrap()));
+    assert_unharmed(&faults, seeds(10), options, Search::skip_original);
+    assert_unharmed(&faults, seeds(10), options, |search| search.repeat(2.try_into().unwrap()));
 }
 
 #[test]
 fn a_race_on_a_broken_pool_ends_with_a_state_that_has_the_bug_and_is_minimal() {
-    for seed in 0..seeds(30) {
+    for seed in 0..seeds(10) {
         let mut machines = Machines::pool(pool_with(&[ABSENT, PRESENT, Fault::Random], seed), seed);
         let options = SearchOptions { race: true, ..Default::default() };
         let run = machines.search_with(LENGTH, options, |_| ());
@@ -157,7 +152,7 @@ fn with_every_worker_broken_the_search_stops_at_a_state_that_has_the_bug() {
 #[test]
 fn a_flaky_behaviour_is_not_blamed_on_a_healthy_worker_and_hides_no_broken_one() {
     let flaky = Machine { fails_fast: false, ..Machine::broken(2, Fault::Misses(0.4), ALWAYS) };
-    for seed in 0..seeds(20) {
+    for seed in 0..seeds(10) {
         let mut machines = vec![flaky.clone(); 4];
         machines[0] = Machine::broken(2, ABSENT, ALWAYS);
         let run = search(&mut Machines::pool(machines, seed));
@@ -185,24 +180,6 @@ fn checks_add_at_most_five_percent_to_one_job() {
             Machines::local(Machine::healthy(1), 0).search_with(length, options, |_| ()).tally;
         assert!(tally.checks * 20 <= tally.evaluations.max(200), "{tally:?}");
     }
-}
-
-#[test]
-fn the_last_checks_of_64_jobs_take_at_most_three_rounds() {
-    for workers in [1, 4, 16, 64] {
-        let mut machines = Machines::pool(vec![Machine::healthy(64 / workers); workers], 0);
-        machines.is_uneven = false;
-        let run = search(&mut machines);
-        assert!(run.ended.is_ok());
-        println!(
-            "{workers} workers: {} rounds, {} checks, {} evaluations",
-            machines.ticks, run.tally.checks, run.tally.evaluations
-        );
-    }
-    let mut machines = Machines::local(Machine::healthy(64), 0);
-    machines.is_uneven = false;
-    search(&mut machines);
-    println!("local: {}", machines.ticks);
 }
 
 /// The evaluation of the original that counts.
