@@ -2,15 +2,15 @@
 
 use std::ffi::OsString;
 use std::fmt::Write;
+use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
-use panga_formats::{Format, counted};
 use panga_proto::{
     Behaviour, Condition, Ending, Evaluation, Evaluator, Excerpt, Limits, Number, Operand,
     Resource, Source, Step, StepResult, Stream, machetli,
 };
 
-use crate::command_line::shell_words;
+use crate::evaluator_command::shell_words;
 
 /// How much of each output stream a diagnosis shows.
 pub const SHOWN_OUTPUT: u32 = 4096;
@@ -163,15 +163,16 @@ pub fn command(words: &[OsString]) -> String {
     String::from_utf8_lossy(&shell_words(words)).into()
 }
 
-/// A shell command that runs the evaluator in a fresh folder, which `copying` fills.
-pub fn repetition(evaluator: &Evaluator, copying: &[OsString]) -> String {
+/// A shell command that runs the evaluator in a fresh folder `"$d"`, which `copying` fills.
+pub fn repetition(evaluator: &Evaluator, copying: &str) -> String {
     let variables = evaluator.env.iter().map(|(name, value)| [&**name, value].join("=".as_ref()));
     let mut env: Vec<_> = variables.collect();
     if !env.is_empty() {
         env.insert(0, "env".into());
     }
+    let up: PathBuf = evaluator.directory.iter().map(|_| "..").collect();
     let stdin =
-        evaluator.stdin.map_or("/dev/null".into(), |file| evaluator.files[file].name.clone());
+        evaluator.stdin.map_or("/dev/null".into(), |file| up.join(&evaluator.files[file].name));
     let stdin = command(&[stdin.into()]);
     let each =
         evaluator.commands().map(|words| format!("{} < {stdin}", command(&[&env, words].concat())));
@@ -179,14 +180,16 @@ pub fn repetition(evaluator: &Evaluator, copying: &[OsString]) -> String {
         one if evaluator.steps.len() == 1 => one,
         several => format!("{{ {several}; }}"),
     };
-    format!(r#"(cd "$(mktemp -d)" && {} && {runs})"#, command(copying))
+    format!(
+        "(d=$(mktemp -d) && {copying} && cd {} && {runs})",
+        in_fresh_folder(&evaluator.directory)
+    )
 }
 
-/// Such as "81 lines".
-pub fn size<S: Format>(size: u64) -> String {
-    counted(size as usize, S::UNIT)
-}
-
-pub fn size_of<S: Format>(state: &S) -> u64 {
-    state.measure().map_or(0, |measure| measure.size())
+/// A path below the folder that [`repetition`] makes, as a word for the shell.
+pub fn in_fresh_folder(path: &Path) -> String {
+    match path.as_os_str().is_empty() {
+        true => r#""$d""#.into(),
+        false => format!(r#""$d"/{}"#, command(&[path.into()])),
+    }
 }

@@ -10,8 +10,8 @@ use panga_formats::counted;
 use panga_proto::machetli::{ABSENT, OUT_OF_RESOURCES, PRESENT};
 use panga_proto::{Evaluation, Evaluator, Verdict};
 
-use crate::command_line::{is_found_here, is_shell};
 use crate::describe;
+use crate::evaluator_command::{is_found_in, is_shell};
 
 /// How programs report a call that the sandbox has denied, in lower case.
 const DENIALS: [&str; 5] =
@@ -40,7 +40,7 @@ pub fn about_run(evaluation: &Evaluation, evaluator: &Evaluator) -> String {
 
 fn has_crlf(script: &&Path) -> bool {
     script.is_absolute()
-        && is_found_here(script, false)
+        && is_found_in(Path::new("/"), script, false)
         && fs::read(script).is_ok_and(|text| text.contains_str("\r\n"))
 }
 

@@ -4,7 +4,7 @@
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -14,13 +14,13 @@ use clap::builder::{OsStringValueParser, TypedValueParser};
 use panga::LocalEnvironment;
 use panga_coordinator::pool::Shipments;
 use panga_coordinator::{Environment, LimitOptions};
+use panga_formats::input::Input;
 use panga_proto::{Caps, Evaluator, Limits, Step};
 use panga_worker::Sandbox;
 
 use crate::behaviour::{ConditionOptions, steps};
 use crate::cluster::PoolOptions;
-use crate::command_line::{CommandLine, Files};
-use crate::input::Input;
+use crate::evaluator_command::{ResolvedCommands, judges};
 
 #[derive(clap::Args)]
 #[command(arg = crate::settings::option())]
@@ -98,13 +98,20 @@ impl From<SandboxChoice> for Sandbox {
 }
 
 impl EvaluatorOptions {
-    pub fn command_line(&self, input: &Input, roles: &[&str]) -> Result<CommandLine> {
-        let files = input.arguments();
-        ensure!(
-            !self.stdin || files == 1,
-            "--stdin takes an input of one file, and this has {files}"
-        );
-        Ok(CommandLine::resolve(&self.steps()?, input, roles, self.stdin)?)
+    /// `{}` stands for the files of `input` at the positions `arguments`.
+    pub fn resolve(&self, input: &Input, arguments: &[usize]) -> Result<ResolvedCommands> {
+        let lack = "--stdin takes an input of one file. Name the file in the command, as in sh -c 'program < FILE'";
+        let stdin = self.stdin.then(|| input.stdin().context(lack)).transpose()?;
+        Ok(ResolvedCommands::resolve(&self.steps()?, input, arguments, stdin)?)
+    }
+
+    /// The scripts and programs that the commands run to judge a candidate.
+    pub fn judges(&self) -> Result<Vec<PathBuf>> {
+        Ok(judges(Path::new(""), &self.steps()?))
+    }
+
+    pub fn secret_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.pool.secret_files()
     }
 
     fn steps(&self) -> Result<Vec<Step>> {
@@ -112,15 +119,12 @@ impl EvaluatorOptions {
     }
 
     /// Its behaviour is the conditions that the user gave, which may be none.
-    pub fn evaluator(&self, input: &Input, line: &CommandLine) -> Result<Evaluator> {
+    pub fn evaluator(&self, input: &Input, line: &ResolvedCommands) -> Result<Evaluator> {
         self.pool.anchor(Evaluator {
-            steps: line.steps.clone(),
-            files: input.names().into_iter().map(Into::into).collect(),
-            stdin: self.stdin.then_some(input.standard_input()),
             env: self.env.clone(),
             writable: self.writable.iter().map(std::path::absolute).collect::<Result<_, _>>()?,
             network: self.network,
-            ..Evaluator::default()
+            ..line.evaluator(input)
         })
     }
 
@@ -146,7 +150,7 @@ impl EvaluatorOptions {
     pub fn environment(
         &self,
         jobs: Option<NonZeroUsize>,
-        line: &CommandLine,
+        line: &ResolvedCommands,
     ) -> Result<Box<dyn Environment>> {
         if self.pool.is_set() {
             return self.pool.connect(jobs.map(NonZeroUsize::get), &line.found);

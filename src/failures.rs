@@ -100,7 +100,7 @@ impl Environment for KeepingFailures {
 
 /// The candidate and what the commands wrote go into `folder`, and how they ran beside it.
 fn save(folder: &Path, job: &Job, evaluation: &Evaluation) -> io::Result<()> {
-    let mut names: Vec<_> = job.evaluator.files.iter().map(|file| file.name.clone()).collect();
+    let mut specs = job.evaluator.files.clone();
     let mut files = job.files.clone();
     let mut account = describe::evaluation(evaluation, &job.evaluator, &job.limits) + "\n";
     for KeptFile { name, content } in &evaluation.folder {
@@ -108,12 +108,12 @@ fn save(folder: &Path, job: &Job, evaluation: &Evaluation) -> io::Result<()> {
         let stays_inside = name.components().all(|part| matches!(part, Component::Normal(_)));
         match content {
             Some(content) if stays_inside => {
-                names.push(name.clone());
+                specs.push(name.into());
                 files.push(content.clone());
             }
             _ => account += &format!("Too large to keep: {}\n", name.display()),
         }
     }
-    write_new(folder, &names, &files)?;
+    write_new(folder, &specs, &files)?;
     fs::write(folder.with_extension("txt"), account)
 }

@@ -41,11 +41,11 @@
 
 // The command shares these with the library. They are no part of its interface.
 #[doc(hidden)]
-pub mod command_line;
-#[doc(hidden)]
 pub mod describe;
 #[doc(hidden)]
 pub mod doubts;
+#[doc(hidden)]
+pub mod evaluator_command;
 
 mod library;
 mod local;
@@ -54,7 +54,7 @@ pub use library::{
     Command, Environment, Error, Evaluator, Options, Pool, Progress, evaluator_main, read, search,
 };
 #[doc(hidden)]
-pub use library::{MOST_BYTES, convention, read_file, shipments, shown_behaviour};
+pub use library::{convention, shipments, shown_behaviour};
 #[doc(hidden)]
 pub use local::{LocalEnvironment, machine_memory};
 pub use panga_broker::Tls;

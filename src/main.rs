@@ -19,7 +19,7 @@ mod settings;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use panga::{command_line, describe, doubts};
+use panga::{describe, doubts, evaluator_command};
 use panga_coordinator::SearchError;
 
 /// Shrinks an input on which a program misbehaves, until nothing more can go.

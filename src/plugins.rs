@@ -4,12 +4,11 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use panga_coordinator::SearchError;
+use panga_formats::input::Input;
 use panga_formats::plugin::{self, Settings, StartError};
-use panga_formats::{AnyGenerator, Fault, Format};
+use panga_formats::{AnyGenerator, AnyState, Fault};
 
-use crate::command_line::Files;
 use crate::evaluator_options::duration;
-use crate::input::Input;
 use crate::progress::INTERRUPTED;
 
 #[derive(clap::Args)]
@@ -26,14 +25,19 @@ pub struct PluginOptions {
 
 impl PluginOptions {
     /// The format's generators, and then those of the plug-ins, which are started.
-    pub fn generators<S: Format>(&self, input: &Input, seed: u64) -> Result<Vec<AnyGenerator<S>>> {
+    pub fn generators(
+        &self,
+        input: &Input,
+        state: &AnyState,
+        seed: u64,
+    ) -> Result<Vec<AnyGenerator<AnyState>>> {
         let settings = Settings {
-            file_names: input.names().iter().map(|name| name.display().to_string()).collect(),
+            input: input.clone().into(),
             seed,
             timeout: self.generator_timeout,
             stop: INTERRUPTED.clone(),
         };
-        let mut all = S::generators();
+        let mut all = state.generators();
         for command in &self.generator_command {
             let offered = match plugin::start(command, settings.clone()) {
                 Ok(offered) => offered,

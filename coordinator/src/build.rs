@@ -68,7 +68,12 @@ pub struct Summary {
 impl Summary {
     pub fn of(state: &impl State, files: &[Bytes], measure: Option<Measure>) -> Self {
         let bytes = files.iter().map(|file| file.len() as u64).sum();
-        Self { id: ContentId::of(files), bytes, measure, cost: state.cost().unwrap_or(1).max(1) }
+        Self {
+            id: ContentId::of_state(state, files),
+            bytes,
+            measure,
+            cost: state.cost().unwrap_or(1).max(1),
+        }
     }
 
     /// In the format's unit, or else in bytes.

@@ -27,6 +27,14 @@ impl ContentId {
         }
         Self(hasher.finalize().into())
     }
+
+    /// The id by which a journal knows the state that has these `files`, and is read as `like` is.
+    pub fn of_state(like: &impl State, files: &[Bytes]) -> Self {
+        match like.settings() {
+            Some(settings) => Self::of(&[files, &[settings]].concat()),
+            None => Self::of(files),
+        }
+    }
 }
 
 impl fmt::Display for ContentId {

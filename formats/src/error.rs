@@ -1,6 +1,10 @@
 //! Where and why a file could not be read.
 
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use bstr::ByteSlice;
+
+/// How many characters of a line are shown on either side of an error.
+const SHOWN: usize = 50;
 
 /// The first place at which an input is malformed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,5 +32,26 @@ impl ReadError {
             column: before[line_start..].chars().count() + 1,
             message: message.into(),
         }
+    }
+
+    /// The line of `content` that the error is in, with a mark under its place. A long line is cut,
+    /// and no control character gets through.
+    pub fn excerpt(&self, content: &[u8]) -> String {
+        let content = content.strip_prefix(crate::BYTE_ORDER_MARK).unwrap_or(content);
+        let line = content.lines().nth(self.line.saturating_sub(1)).unwrap_or_default();
+        let column = self.column.saturating_sub(1);
+        let skipped = column.saturating_sub(SHOWN);
+        let visible =
+            |c: char| if c.is_control() && c != '\t' { char::REPLACEMENT_CHARACTER } else { c };
+        let mut characters = line.chars().skip(skipped).map(visible);
+
+        let mut shown = String::from(if skipped > 0 { "..." } else { "" });
+        shown.extend(characters.by_ref().take(column - skipped));
+        let place = shown.len();
+        shown.extend(characters.by_ref().take(SHOWN));
+        shown.extend(characters.next().map(|_| "..."));
+        let mark = AnnotationKind::Primary.span(place..place);
+        let snippet = Snippet::source(&shown).line_start(self.line).annotation(mark);
+        Renderer::plain().render(&[Group::with_level(Level::ERROR).element(snippet)])
     }
 }

@@ -79,7 +79,7 @@ pub enum Entry<S> {
     End(Option<Fault>),
 }
 
-type Source<S> = Box<dyn FnMut() -> Entry<S> + Send>;
+pub(crate) type Source<S> = Box<dyn FnMut() -> Entry<S> + Send>;
 
 impl<S: State> AnyGenerator<S> {
     /// A generator whose successors of a state are the items of an iterator.
@@ -172,6 +172,11 @@ impl<S: State> LazyList<S> {
             buffer.entries.pop_front();
             buffer.forgotten += 1;
         }
+    }
+
+    /// What makes the entries of a list that has not been asked for any.
+    pub(crate) fn into_source(self) -> Source<S> {
+        self.buffer.into_inner().expect("the generator's panics are caught").source
     }
 
     /// How many entries are in memory.

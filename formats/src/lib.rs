@@ -1,21 +1,29 @@
 //! File formats as states, and the generators that edit them.
 //!
-//! Nothing here knows of search or workers, and only [`plugin`] of processes.
+//! The [`registry`] lists the formats, and [`input`] reads a user's files with them. Nothing here
+//! knows of search or workers, and only [`plugin`] of processes.
 #![warn(missing_docs)]
 
+mod any_state;
+mod composite;
 mod error;
+pub mod folder;
 mod generator;
+pub mod input;
 pub mod latex;
 mod lazy;
+mod parts;
 pub mod pddl;
 pub mod plugin;
 mod protection;
 pub mod records;
+pub mod registry;
 pub mod sas;
 pub mod source;
 mod state;
 pub mod text;
 
+pub use any_state::AnyState;
 pub use bytes::Bytes;
 pub use error::ReadError;
 pub use generator::{

@@ -13,6 +13,18 @@ pub trait State: Sized + Send + Sync + 'static {
     /// The contents of the files, as many and in the same order as [`State::read`] got them.
     fn write(&self) -> Vec<Bytes>;
 
+    /// Parses other contents of this state's files. A state that was read with settings, such as a
+    /// schema or a language, passes them on.
+    fn with_files(&self, files: Vec<Bytes>) -> Result<Self, ReadError> {
+        Self::read(files)
+    }
+
+    /// The content of a file that says how the state is read, such as a schema. It counts towards
+    /// the hash by which a journal knows the state.
+    fn settings(&self) -> Option<Bytes> {
+        None
+    }
+
     /// How large the state is. The search skips a successor whose measure is not lower, or,
     /// from a [lazy generator](AnyGenerator::lazy), one whose size is higher.
     ///
@@ -44,9 +56,25 @@ impl Measure {
     pub fn size(&self) -> u64 {
         self.0[0]
     }
+
+    /// The counts added up place by place, so that lowering any one measure lowers the sum.
+    pub(crate) fn sum<'a>(measures: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut sum = vec![0_u64];
+        for Self(counts) in measures {
+            sum.resize(sum.len().max(counts.len()), 0);
+            sum.iter_mut().zip(counts).for_each(|(sum, count)| *sum = sum.saturating_add(*count));
+        }
+        Self(sum)
+    }
+
+    /// The counts after the size.
+    pub(crate) fn tie_breakers(&self) -> impl Iterator<Item = u64> {
+        self.0[1..].iter().copied()
+    }
 }
 
-/// A state type that the command line offers, with its generators.
+/// A state type with its generators. A [`FileFormat`](crate::registry::FileFormat) offers it to
+/// the command line.
 pub trait Format: State {
     /// What `--format` calls it.
     const NAME: &'static str;
@@ -61,6 +89,17 @@ pub trait Format: State {
     /// Those that run unless others are chosen.
     fn default_generators() -> Vec<AnyGenerator<Self>> {
         Self::generators().into_iter().filter(|generator| !generator.about().on_request).collect()
+    }
+
+    /// The generators for this state and its successors. One that can never have an edit on them is
+    /// best left out, as it still takes turns in the search.
+    fn own_generators(&self) -> Vec<AnyGenerator<Self>> {
+        Self::generators()
+    }
+
+    /// What this state's size counts, where that is not always [`Format::UNIT`].
+    fn unit(&self) -> &'static str {
+        Self::UNIT
     }
 
     /// What the state consists of, such as "8 variables, 464 operators".

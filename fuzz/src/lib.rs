@@ -27,7 +27,7 @@ pub fn read_and_shrink<S: Format>(files: Vec<Bytes>) {
 pub fn shrink<S: Format>(state: S) {
     let mut state = Arc::new(state);
     state.summary();
-    S::read(state.smallest()).expect("the smallest input is valid");
+    state.with_files(state.smallest()).expect("the smallest input is valid");
     for step in 0..STEPS {
         let files = state.write();
         let mut successors = Vec::new();
@@ -40,7 +40,7 @@ pub fn shrink<S: Format>(state: S) {
             edits.key(first);
             let Some(successor) = edits.apply(&chosen) else { continue };
             edits.message(&chosen, &state, &successor);
-            let again = S::read(successor.write());
+            let again = state.with_files(successor.write());
             let again = again.unwrap_or_else(|error| panic!("{name} made a fault at {error}"));
             assert_eq!(again.write(), successor.write(), "{name}");
             assert_eq!(again.measure(), successor.measure(), "{name}");

@@ -35,6 +35,9 @@ pub struct Evaluator {
     pub steps: Vec<Step>,
     /// Where and how the candidate's files are put into that folder.
     pub files: Vec<FileSpec>,
+    /// The subfolder that the commands run in, if any. Their output files are found from there.
+    #[serde(with = "crate::raw_path")]
+    pub directory: PathBuf,
     /// The file of the candidate that is the commands' standard input. Otherwise that is empty.
     pub stdin: Option<usize>,
     /// Variables to add to the commands' environment.
@@ -83,7 +86,7 @@ impl Step {
 /// The place and the kind of one of a job's files.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileSpec {
-    /// Relative to the job's folder. A [`FileKind::Folder`] called `.` is that folder itself.
+    /// Relative to the job's folder.
     #[serde(with = "crate::raw_path")]
     pub name: PathBuf,
     /// What is made of its content.

@@ -10,13 +10,13 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use bytes::Bytes;
 use panga_coordinator::Dispatcher;
+use panga_formats::input::{FileKind, Input, InputFile};
 use panga_proto::{Caps, Ending, Evaluation, Evaluator, Job, Limits, Resource, Verdict, machetli};
 
 pub use self::conditions::ConditionOptions;
 pub use self::steps::{REFERENCE, THEN, TypedStep, starts_step};
-use crate::command_line::CommandLine;
-use crate::input::{FormatName, Input};
-use crate::{describe, doubts};
+use crate::evaluator_command::ResolvedCommands;
+use crate::{describe, doubts, input};
 
 /// Why a run ends whose command shows the behaviour on the smallest input.
 pub const BARE_PROGRAM: &str = "the command exits 0 on the original, but also on the smallest valid \
@@ -28,7 +28,7 @@ pub const BARE_PROGRAM: &str = "the command exits 0 on the original, but also on
 /// The input and the command that is tried on it.
 pub struct Subject<'a> {
     pub input: &'a Input,
-    pub line: &'a CommandLine,
+    pub line: &'a ResolvedCommands,
     pub evaluator: Evaluator,
 }
 
@@ -69,14 +69,30 @@ impl Subject<'_> {
             dispatcher.survey(job, smallest, |it| panga::shown_behaviour(&self.evaluator, it))?;
         if !self.settle(&original) {
             bail!(
-                "the original input does not show a behaviour to keep.\n{}\n\n\
-                 To repeat the run outside the sandbox:\n  {}\n\n{}",
+                "the original input does not show a behaviour to keep.\n{}\n\n{}{}",
                 describe::evaluation(&original, &self.evaluator, &limits),
-                describe::repetition(&self.evaluator, &self.input.copying()),
+                self.repetition().unwrap_or_default(),
                 self.advice(&original),
             );
         }
         Ok((original, limits))
+    }
+
+    /// A paragraph with a shell command that runs the evaluator on the original.
+    fn repetition(&self) -> Option<String> {
+        let Input { files, settings_file, base, .. } = self.input;
+        let is_flat =
+            |file: &InputFile| file.kind != FileKind::Folder && file.name.iter().count() == 1;
+        let copying = if settings_file.is_none() && files.iter().all(is_flat) {
+            let paths = Vec::from_iter(files.iter().map(|file| base.join(&file.path).into()));
+            format!(r#"cp {} "$d""#, describe::command(&paths))
+        } else {
+            let [base, words] =
+                [vec![base.into()], input::words(self.input)?].map(|it| describe::command(&it));
+            format!(r#"cd {base} && panga inspect --write "$d" {words} >/dev/null"#)
+        };
+        let command = describe::repetition(&self.evaluator, &copying);
+        Some(format!("To repeat the run outside the sandbox:\n  {command}\n\n"))
     }
 
     /// What would make the original's outcome a behaviour.
@@ -99,15 +115,13 @@ impl Subject<'_> {
             ),
             _ => "Check the conditions against this run, or go on regardless with --no-initial-check.".into(),
         };
-        if self.input.format == FormatName::Records {
-            advice += "\nThe command got the cleaned input: the valid records, written plainly, the \
-                       instance first. If the behaviour needs what that leaves out, reduce the file \
-                       as it is, with --format text in place of --schema and --instance-size.";
+        if let Some(hint) = self.input.format().and_then(|format| format.absence_hint()) {
+            let _ = write!(advice, "\n{hint}");
         }
         for path in &self.line.left_behind {
             let _ = write!(
                 advice,
-                "\nThe command runs in a fresh folder. If it reads {}, give that as an absolute path, or with --ship.",
+                "\nThe command runs in a fresh folder. If it reads {}, give that with --keep, or as an absolute path.",
                 path.display()
             );
         }

@@ -31,6 +31,10 @@ impl PoolOptions {
         self.broker.is_set()
     }
 
+    pub fn secret_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.broker.secret_files()
+    }
+
     /// `found` are shipped without asking.
     pub fn connect(&self, jobs: Option<usize>, found: &[PathBuf]) -> Result<Box<dyn Environment>> {
         let broker = self.broker.read()?;

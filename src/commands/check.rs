@@ -4,13 +4,12 @@ use std::num::NonZeroUsize;
 
 use anyhow::{Result, bail};
 use panga_coordinator::{Dispatcher, Observer};
-use panga_formats::Format;
 use panga_proto::{Evaluation, Evaluator, Job, Limits, Verdict};
 
 use crate::behaviour::Subject;
 use crate::describe;
 use crate::evaluator_options::EvaluatorOptions;
-use crate::input::{ForFormat, Input, InputOptions};
+use crate::input::InputOptions;
 use crate::progress::Listener;
 
 const SHOWN_OUTPUT: u32 = 64 << 10;
@@ -52,18 +51,10 @@ impl Check {
 
     /// Prints the final commands, and runs them.
     pub fn evaluate(&self, observer: &mut dyn Observer) -> Result<Checked> {
-        let input = self.input.read()?;
-        input.format.dispatch((self, &input, observer))
-    }
-}
-
-impl ForFormat for (&Check, &Input, &mut dyn Observer) {
-    type Output = Result<Checked>;
-
-    fn run_as<S: Format>(self) -> Result<Checked> {
-        let (Check { evaluator: options, .. }, input, observer) = self;
-        input.parse::<S>()?;
-        let line = options.command_line(input, S::ROLES)?;
+        let options = &self.evaluator;
+        let input = &self.input.read(Some(options))?;
+        input.reading(&input.parse()?).inspect(|reading| say!("{reading}"));
+        let line = options.resolve(input, &input.arguments())?;
         let evaluator = options.evaluator(input, &line)?;
         let mut subject = Subject { input, line: &line, evaluator: evaluator.clone() };
         let mut environment = options.environment(Some(NonZeroUsize::MIN), &line)?;

@@ -1,36 +1,30 @@
 //! `panga generators`: one generator a line, its name and then its description.
 
 use anyhow::Result;
-use clap::ValueEnum;
-use panga_formats::Format;
+use panga_formats::registry;
 
-use crate::input::{ForFormat, FormatName};
+use crate::input::format_names;
 
 #[derive(clap::Args)]
 pub struct Generators {
     /// Only those of this format
-    #[arg(long)]
-    format: Option<FormatName>,
+    #[arg(long, value_parser = format_names())]
+    format: Option<String>,
 }
 
 impl Generators {
     pub fn run(self) -> Result<()> {
-        let formats =
-            self.format.as_ref().map_or(FormatName::value_variants(), std::slice::from_ref);
-        formats.iter().for_each(|format| format.dispatch(&self));
-        Ok(())
-    }
-}
-
-impl ForFormat for &Generators {
-    type Output = ();
-
-    fn run_as<S: Format>(self) {
-        let format = if self.format.is_none() { format!("[{}] ", S::NAME) } else { String::new() };
-        for generator in S::generators() {
-            let about = generator.about();
-            let request = if about.on_request { " (on request)" } else { "" };
-            say!("{:31} {format}{}{request}", about.name, about.description);
+        let chosen = self.format.as_deref();
+        for format in
+            registry::all().filter(|format| chosen.is_none_or(|name| name == format.name()))
+        {
+            let label =
+                if chosen.is_none() { format!("[{}] ", format.name()) } else { String::new() };
+            for about in format.generators() {
+                let request = if about.on_request { " (on request)" } else { "" };
+                say!("{:31} {label}{}{request}", about.name, about.description);
+            }
         }
+        Ok(())
     }
 }

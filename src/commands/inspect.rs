@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use panga_formats::{Entry, Format, LazyList, State, Successors};
+use panga_formats::{Entry, LazyList, State, Successors};
 
-use crate::command_line::Files;
 use crate::describe;
-use crate::input::{ForFormat, Input, InputOptions};
+use crate::evaluator_command::file_specs;
+use crate::input::InputOptions;
 use crate::output::write_new;
 use crate::plugins::PluginOptions;
 
@@ -30,29 +30,22 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
-        let input = self.input.read()?;
-        input.format.dispatch((&self, &input))
-    }
-}
-
-impl ForFormat for (&Inspect, &Input) {
-    type Output = Result<()>;
-
-    fn run_as<S: Format>(self) -> Result<()> {
-        let (options, input) = self;
-        let state = Arc::new(input.parse::<S>()?);
-        if let Some(folder) = &options.write {
-            write_new(folder, &input.names(), &state.write())
+        let input = &self.input.read(None)?;
+        let state = Arc::new(input.parse()?);
+        if let Some(folder) = &self.write {
+            write_new(folder, &file_specs(&input.files), &state.write())
                 .with_context(|| format!("cannot write to {}", folder.display()))?;
         }
-        let mut paths: Vec<_> = input.files.iter().map(|file| file.path.clone().into()).collect();
+        let mut paths: Vec<_> =
+            input.files_to_store().into_iter().map(|file| file.path.into()).collect();
         paths.dedup();
-        say!("Format: {}", S::NAME);
+        say!("Format: {}", input.format_name());
         say!("Files: {}", describe::command(&paths));
-        say!("Size: {}", describe::size::<S>(describe::size_of(&*state)));
+        input.reading(&state).inspect(|reading| say!("{reading}"));
+        say!("Size: {}", state.in_unit(state.size()));
         say!("Contents: {}", state.summary());
         say!("Edits:");
-        for generator in options.plugins.generators::<S>(input, 0)? {
+        for generator in self.plugins.generators(input, &state, 0)? {
             let (count, remark) = match generator.successors(&state) {
                 Successors::Edits(edits) => (edits.count(), String::new()),
                 Successors::Lazy(list) => survey(&list),

@@ -87,7 +87,8 @@ pub enum Strategy {
 impl Reduce {
     pub fn run(self) -> Result<()> {
         let arguments = &words::split(crate::settings::arguments().into_iter().skip(2));
-        let (input, watch) = (&self.input.read()?, &mut Watch::new(self.budget)?);
+        let (input, watch) =
+            (&self.input.read(Some(&self.evaluator))?, &mut Watch::new(self.budget)?);
         Request { options: &self, arguments, input, resumed: None, watch }.run()
     }
 

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command};
+use panga_formats::input::same_file;
 
 use crate::describe;
-use crate::input::same_file;
 use crate::run::words::{self, Argument};
 use crate::run::{Request, Settings, Watch};
 

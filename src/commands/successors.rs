@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use panga_formats::{Entry, Format, Stage, Successor, Successors as List, counted};
+use panga_formats::{Entry, Stage, State, Successor, Successors as List, counted};
 
-use crate::input::{ForFormat, Input, InputOptions, choose_generators};
-use crate::output::write_new;
+use crate::input::{InputOptions, choose_generators};
+use crate::output::write_result;
 use crate::plugins::PluginOptions;
 
 #[derive(clap::Args)]
@@ -37,35 +37,26 @@ pub struct Successors {
 
 impl Successors {
     pub fn run(self) -> Result<()> {
-        let input = self.input.read()?;
-        input.format.dispatch((&self, &input))
-    }
-}
-
-impl ForFormat for (&Successors, &Input) {
-    type Output = Result<()>;
-
-    fn run_as<S: Format>(self) -> Result<()> {
-        let (options, input) = self;
-        let generators = options.plugins.generators::<S>(input, options.seed)?;
-        let generators = choose_generators(generators, std::slice::from_ref(&options.generator))?;
-        let state = Arc::new(input.parse::<S>()?);
-        let cannot_write = || format!("cannot write to {}", options.out.display());
-        std::fs::create_dir_all(&options.out).with_context(cannot_write)?;
+        let input = &self.input.read(None)?;
+        let state = Arc::new(input.parse()?);
+        let generators = self.plugins.generators(input, &state, self.seed)?;
+        let generators =
+            choose_generators(input, generators, std::slice::from_ref(&self.generator))?;
+        let cannot_write = || format!("cannot write to {}", self.out.display());
+        std::fs::create_dir_all(&self.out).with_context(cannot_write)?;
 
         let mut written = 0;
         for generator in &generators {
             let (name, list) = (&generator.about().name, generator.successors(&state));
             let mut entries = entries(&list, &state, generator.about().stage == Stage::Detour);
-            while options.limit != Some(written)
+            while self.limit != Some(written)
                 && let Some(entry) = entries.next()
             {
                 match entry {
                     Entry::Successor(Successor { state, message }) => {
                         written += 1;
-                        let folder = options.out.join(written.to_string());
-                        write_new(&folder, &input.result_names(), &state.write())
-                            .with_context(cannot_write)?;
+                        let folder = self.out.join(written.to_string());
+                        write_result(&folder, input, state.write()).with_context(cannot_write)?;
                         say!("{}: {message}", folder.display());
                     }
                     Entry::Useless(why) => warn!("Passed over a successor, as {why}."),
@@ -80,7 +71,7 @@ impl ForFormat for (&Successors, &Input) {
 }
 
 /// What a lazy list holds, or else what single edits give: smaller states, unless they are detours.
-fn entries<'a, S: Format>(
+fn entries<'a, S: State>(
     list: &'a List<S>,
     state: &'a S,
     is_detour: bool,

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{Builder, Scope};
 use std::time::Duration;
@@ -18,6 +19,8 @@ const STACK_BYTES: usize = 8 << 20;
 pub struct Threads<'scope, 'env, S> {
     scope: &'scope Scope<'scope, 'env>,
     closure: &'env Closure<'env, S>,
+    /// A state of the search, which has the settings to read the others with.
+    reader: Arc<S>,
     jobs: NonZeroUsize,
     sender: Sender<Event>,
     events: Receiver<Event>,
@@ -27,10 +30,11 @@ impl<'scope, 'env, S> Threads<'scope, 'env, S> {
     pub fn new(
         scope: &'scope Scope<'scope, 'env>,
         closure: &'env Closure<'env, S>,
+        reader: S,
         jobs: NonZeroUsize,
     ) -> Self {
         let (sender, events) = mpsc::channel();
-        Self { scope, closure, jobs, sender, events }
+        Self { scope, closure, reader: reader.into(), jobs, sender, events }
     }
 }
 
@@ -40,9 +44,9 @@ impl<S: State> Environment for Threads<'_, '_, S> {
     }
 
     fn start(&mut self, sequence: Sequence, job: Job) {
-        let (closure, sender) = (self.closure, self.sender.clone());
+        let (closure, reader, sender) = (self.closure, self.reader.clone(), self.sender.clone());
         let evaluate = move || {
-            let run = || S::read(job.files).map(|state| closure(&state));
+            let run = || reader.with_files(job.files).map(|state| closure(&state));
             let evaluated =
                 |verdict| Event::Evaluated(sequence, Worker::local(), Evaluation::new(verdict));
             // Sending fails only when the search is over.

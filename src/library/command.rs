@@ -4,10 +4,11 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use panga_formats::input::{Input, InputFile};
 use panga_proto::{Behaviour, Condition, Ending, Evaluation, Evaluator, Step, Verdict, machetli};
 
 use super::Error;
-use crate::command_line::{CommandLine, Files};
+use crate::evaluator_command::{ResolvedCommands, file_specs};
 
 /// A program that is run on each candidate, as `panga reduce` runs it: in the sandbox, in a fresh
 /// folder that holds the candidate's files.
@@ -91,9 +92,12 @@ impl Command {
         if names.len() != files || HashSet::<_>::from_iter(&names).len() != files {
             return Err(Error::FileNames { names, files });
         }
-        let (step, stdin) = (Step::new(words, conditions), evaluator.stdin.is_some());
-        let mut line = CommandLine::resolve(&[step], &Named(&names), &[], stdin)
-            .map_err(Error::WorkingFolder)?;
+        let base = std::env::current_dir().map_err(Error::WorkingFolder)?;
+        let input =
+            Input::plain(names.into_iter().map(|name| InputFile::new(name, "")).collect(), base);
+        let steps = [Step::new(words, conditions)];
+        let mut line =
+            ResolvedCommands::resolve(&steps, &input, &input.arguments(), evaluator.stdin)?;
         // An evaluator program that was built along with the caller is on no worker.
         if program.is_absolute() && is_beside_the_caller(&program) {
             line.found.push(program);
@@ -101,21 +105,13 @@ impl Command {
         for path in &mut evaluator.writable {
             *path = std::path::absolute(&path).map_err(Error::WorkingFolder)?;
         }
-        let files = names.into_iter().map(Into::into).collect();
+        let files = file_specs(&input.files);
         Ok((Evaluator { steps: line.steps, files, ..evaluator }, line.found))
     }
 }
 
 fn is_beside_the_caller(program: &Path) -> bool {
     std::env::current_exe().is_ok_and(|caller| caller.parent() == program.parent())
-}
-
-struct Named<'a>(&'a [PathBuf]);
-
-impl Files for Named<'_> {
-    fn names(&self) -> Vec<PathBuf> {
-        self.0.into()
-    }
 }
 
 /// The behaviour that a command without conditions shows by ending so on the original.

@@ -15,6 +15,9 @@ use panga_worker::StartError;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// The command has a placeholder other than `{}`.
+    #[error(transparent)]
+    Placeholder(#[from] crate::evaluator_command::UnknownPlaceholder),
     /// The initial check has failed.
     #[error("the initial state does not show a behaviour to keep.{}", on_new_line(run))]
     NoBehaviour {

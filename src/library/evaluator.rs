@@ -10,7 +10,7 @@ pub struct Evaluator<'a, S>(pub(super) Kind<'a, S>);
 pub(super) type Closure<'a, S> = dyn Fn(&S) -> Verdict + Sync + 'a;
 
 pub(super) enum Kind<'a, S> {
-    Command(Command),
+    Command(Box<Command>),
     Closure(Box<Closure<'a, S>>),
 }
 
@@ -27,6 +27,6 @@ impl<'a, S> Evaluator<'a, S> {
 
 impl<S> From<Command> for Evaluator<'_, S> {
     fn from(command: Command) -> Self {
-        Self(Kind::Command(command))
+        Self(Kind::Command(command.into()))
     }
 }

@@ -23,7 +23,7 @@ pub use self::error::Error;
 pub use self::evaluator::Evaluator;
 use self::evaluator::Kind;
 pub use self::options::{Options, Progress};
-pub use self::program::{MOST_BYTES, evaluator_main, read, read_file};
+pub use self::program::{evaluator_main, read};
 use crate::local::jobs_or_cores;
 use crate::{describe, doubts, machine_memory};
 
@@ -66,7 +66,8 @@ pub fn search<'a, S: State>(
         }
         Kind::Closure(_) if environment.is_pool() => Err(Error::ClosureOnPool),
         Kind::Closure(closure) => thread::scope(|scope| {
-            let mut threads = Threads::new(scope, &*closure, jobs_or_cores(options.jobs));
+            let reader = initial.with_files(initial.write()).map_err(Error::Unreadable)?;
+            let mut threads = Threads::new(scope, &*closure, reader, jobs_or_cores(options.jobs));
             climb(initial, generators, closure::stand_in(), &mut threads, options)
         }),
     }
@@ -124,5 +125,7 @@ fn climb<S: State>(
     ended.map_err(|cause| Error::Unfinished { cause, best: best.write() })?;
     drop(search);
     // Only a generator that has kept the state for itself makes reading it again necessary.
-    Arc::try_unwrap(best).or_else(|shared| S::read(shared.write())).map_err(Error::Unreadable)
+    Arc::try_unwrap(best)
+        .or_else(|shared| shared.with_files(shared.write()))
+        .map_err(Error::Unreadable)
 }

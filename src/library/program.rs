@@ -1,18 +1,14 @@
 //! States from files, and evaluator programs that get them as arguments.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use panga_formats::{Bytes, State};
+use panga_formats::State;
+use panga_formats::input::read_file;
 use panga_proto::Verdict;
 use panga_proto::machetli::{ABSENT, OUT_OF_RESOURCES, PRESENT};
 
 use super::Error;
-
-/// How large an input may be.
-pub const MOST_BYTES: u64 = 1 << 30;
 
 /// Reads a state from its files, each of up to 1 GiB.
 pub fn read<S: State>(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<S, Error> {
@@ -22,19 +18,6 @@ pub fn read<S: State>(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Resu
     S::read(paths.iter().map(content).collect::<Result<_, _>>()?).map_err(|cause| {
         Error::Malformed { path: paths.get(cause.file).cloned().unwrap_or_default(), cause }
     })
-}
-
-/// The contents of one input file.
-pub fn read_file(path: &Path) -> io::Result<Bytes> {
-    let within_limit = |size| match size {
-        0..=MOST_BYTES => Ok(size as usize),
-        _ => Err(io::Error::other("it is larger than the limit of 1 GiB")),
-    };
-    let file = File::open(path)?;
-    let mut content = Vec::with_capacity(within_limit(file.metadata()?.len())?);
-    // A pipe or a device has no size to go by.
-    within_limit(file.take(MOST_BYTES + 1).read_to_end(&mut content)? as u64)?;
-    Ok(content.into())
 }
 
 /// Makes `evaluate` the `main` of an evaluator program, for a [`Command`](crate::Command) or for

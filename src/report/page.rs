@@ -12,11 +12,17 @@ use crate::terminal::printable;
 
 /// How much of each file the page shows.
 const SHOWN_BYTES: usize = 256 << 10;
+const SHOWN_FILES: usize = 50;
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
 /// `files` are those of the result.
 pub fn page(report: &Report, files: &[Bytes]) -> String {
-    let title = format!("Reduction of {}", report.files.join(", "));
+    let title = match &report.files[..] {
+        [first, rest @ ..] if rest.len() > 3 => {
+            format!("Reduction of {first} and {} more", rest.len())
+        }
+        files => format!("Reduction of {}", files.join(", ")),
+    };
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -32,7 +38,8 @@ pub fn page(report: &Report, files: &[Bytes]) -> String {
                 (overview(report))
                 h2 { "Result" }
                 p { (report.summary) }
-                @for (name, content) in report.files.iter().zip(files) { (file(name, content)) }
+                @for (name, content) in report.files.iter().zip(files).take(SHOWN_FILES) { (file(name, content)) }
+                @if files.len() > SHOWN_FILES { p { "The result has " (counted(files.len() - SHOWN_FILES, "more file")) "." } }
                 (reproduction(report))
                 h2 { "Size over time" }
                 (plot(report))
@@ -82,6 +89,7 @@ fn verbatim(text: &str) -> Markup {
 fn reproduction(report: &Report) -> Markup {
     html! {
         h2 { "To reproduce it" }
+        p { "Run this in the folder that holds this page:" }
         (verbatim(&report.reproduce))
         @if !report.variables.is_empty() {
             p { "Set these variables first: " code { (report.variables.join(" ")) } }

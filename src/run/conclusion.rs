@@ -7,14 +7,13 @@ use anyhow::{Context, Result, anyhow};
 use bytes::Bytes;
 use clap::ValueEnum;
 use panga_coordinator::{ContentId, SearchError, Shortfall, Tally};
-use panga_formats::{Format, counted};
+use panga_formats::{AnyState, counted};
 use panga_proto::Evaluator;
 
 use super::Run;
 use super::history::Record;
 use super::originals::ReadsOriginal;
 use crate::behaviour::BARE_PROGRAM;
-use crate::input::{Input, InputFile};
 use crate::output::resume_command;
 use crate::report::{self, Report};
 use crate::{describe, doubts};
@@ -22,7 +21,7 @@ use crate::{describe, doubts};
 const FELL_BACK: &str =
     "the behaviour is flaky, and the result is the latest state that showed it again";
 
-impl<S: Format> Run<'_, '_, S> {
+impl Run<'_, '_> {
     pub(super) fn conclude(mut self, ended: Result<()>) -> Result<()> {
         let cause = ended.as_ref().err().and_then(|error| error.downcast_ref::<SearchError>());
         let is_stopped = matches!(cause, Some(SearchError::Stopped));
@@ -91,8 +90,13 @@ impl<S: Format> Run<'_, '_, S> {
             recorder.record(Record::End { seconds })?;
             let output = &recorder.output;
             let Some(report) = &report else { return Ok(()) };
-            output.replace(&output.report("json"), &serde_json::to_vec_pretty(report)?, false)?;
-            output.replace(&output.report("html"), report::page(report, files).as_bytes(), false)
+            output.replace(&output.report("json"), &serde_json::to_vec_pretty(report)?)?;
+            let shown =
+                self.subject.input.result_files(files).into_iter().map(|(_, content)| content);
+            output.replace(
+                &output.report("html"),
+                report::page(report, &Vec::from_iter(shown)).as_bytes(),
+            )
         };
         write().with_context(|| {
             format!("cannot write to {}", self.recorder.borrow().output.path().display())
@@ -102,7 +106,7 @@ impl<S: Format> Run<'_, '_, S> {
     fn sum_up(&self, report: &Report) {
         self.say(&format!(
             "Reduced {} to {} in {:.1} s and {}: {}.",
-            describe::size::<S>(report.size_before),
+            self.original.in_unit(report.size_before),
             report.size,
             report.seconds,
             counted(report.tally.evaluations as usize, "evaluation"),
@@ -133,12 +137,18 @@ impl<S: Format> Run<'_, '_, S> {
         }
     }
 
-    fn report(&self, best: &S, files: &[Bytes], tally: Tally, error: Option<String>) -> Report {
+    fn report(
+        &self,
+        best: &AnyState,
+        files: &[Bytes],
+        tally: Tally,
+        error: Option<String>,
+    ) -> Report {
         let recorder = self.recorder.borrow();
         let Self { options, subject, .. } = self;
         let check = self.check.as_ref().filter(|check| check.id == ContentId::of(files));
         let tally = self.with_earlier_searches(tally);
-        let name = |name: &PathBuf| name.display().to_string();
+        let name = |(name, _): &(PathBuf, _)| name.display().to_string();
         let variables = subject.evaluator.env.iter().map(|(name, _)| name.display().to_string());
         Report {
             format_version: report::FORMAT_VERSION,
@@ -146,12 +156,12 @@ impl<S: Format> Run<'_, '_, S> {
             complete: error.is_none(),
             warnings: warnings(self.smallest_passes, &tally),
             error,
-            format: S::NAME,
-            files: subject.input.result_names().iter().map(name).collect(),
+            format: subject.input.format_name(),
+            files: subject.input.result_files(files).iter().map(name).collect(),
             summary: best.summary(),
             command: describe::command(&subject.line.steps[0].command),
             behaviour: describe::behaviour(&subject.evaluator),
-            reproduce: self.reproduction(files),
+            reproduce: self.reproduction(),
             variables: variables.collect(),
             confirmed: check.is_some_and(|check| check.holds()),
             final_run: check.map(|check| self.describe(check)),
@@ -163,9 +173,9 @@ impl<S: Format> Run<'_, '_, S> {
                 .into(),
             seed: options.seed,
             repeat: options.repeat.get(),
-            unit: S::UNIT,
+            unit: self.original.unit(),
             size_before: self.size_before,
-            size: describe::size_of(best),
+            size: best.size(),
             seconds: recorder.seconds(),
             tally,
             commits: recorder.history.commits.iter().map(|(_, step)| step.clone()).collect(),
@@ -192,19 +202,10 @@ impl<S: Format> Run<'_, '_, S> {
         tally
     }
 
-    /// A shell command that runs the evaluator on the result. It holds no value of `--env`.
-    fn reproduction(&self, files: &[Bytes]) -> String {
-        let input = self.subject.input;
-        let mut paths = self.recorder.borrow().output.files().into_iter();
-        let in_output = |(file, content): (&InputFile, &Bytes)| InputFile {
-            path: paths.next().unwrap_or_else(|| file.path.clone()),
-            name: file.name.clone(),
-            content: content.clone(),
-        };
-        let result =
-            Input { files: input.files.iter().zip(files).map(in_output).collect(), ..*input };
+    /// A shell command that runs the evaluator on the result, from the output folder. It holds no value of `--env`.
+    fn reproduction(&self) -> String {
         let evaluator = Evaluator { env: Vec::new(), ..self.subject.evaluator.clone() };
-        describe::repetition(&evaluator, &result.copying())
+        describe::repetition(&evaluator, &self.recorder.borrow().output.copying())
     }
 }
 

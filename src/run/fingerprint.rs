@@ -12,8 +12,8 @@ use panga_coordinator::ContentId;
 use panga_proto::Evaluator;
 use panga_proto::blob::Blob;
 
-use crate::command_line::is_found_here;
 use crate::commands::Reduce;
+use crate::evaluator_command::is_found_in;
 
 /// So little of a variable's hash enters that a guess at a secret cannot be checked against it.
 const VALUE_HASH_BYTES: usize = 2;
@@ -46,7 +46,7 @@ fn programs(evaluator: &Evaluator, command: &[OsString]) -> Vec<PathBuf> {
     let program = command.first().and_then(|program| which::which_in(program, path, "/").ok());
     let within = command.iter().flat_map(|word| shlex::bytes::split(word.as_bytes())).flatten();
     let words = command.iter().cloned().chain(within.map(OsString::from_vec)).map(PathBuf::from);
-    let is_script = |path: &Path| path.is_absolute() && is_found_here(path, false);
+    let is_script = |path: &Path| path.is_absolute() && is_found_in(Path::new("/"), path, false);
     let mut programs: Vec<_> =
         program.into_iter().chain(words.filter(|path| is_script(path))).collect();
     programs.sort();

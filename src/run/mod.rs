@@ -23,7 +23,8 @@ use bytes::Bytes;
 use panga_coordinator::{
     Confirmation, ContentId, Dispatcher, RunLimits, Search, SearchError, Tally,
 };
-use panga_formats::{AnyGenerator, Format, Protection};
+use panga_formats::input::Input;
+use panga_formats::{AnyGenerator, AnyState, Protection, State};
 
 use self::history::Start;
 use self::opened::OpenedFiles;
@@ -36,9 +37,8 @@ pub use self::settings::Settings;
 use self::words::Argument;
 use crate::behaviour::Subject;
 use crate::commands::Reduce;
-use crate::describe;
 use crate::failures::KeepingFailures;
-use crate::input::{ForFormat, Input, choose_generators};
+use crate::input::choose_generators;
 use crate::output::OutputFolder;
 use crate::progress::Progress;
 
@@ -58,7 +58,7 @@ pub struct Request<'a> {
 impl Request<'_> {
     pub fn run(mut self) -> Result<()> {
         let next = SasStage::plan(&self)?;
-        match (self.input.format.dispatch(&mut self)?, next) {
+        match (self.reduce()?, next) {
             (Some(output), Some(stage)) => stage.run(self, &output),
             _ => Ok(()),
         }
@@ -75,30 +75,27 @@ impl Request<'_> {
         stored.inspect_err(|_| output.discard())?;
         Ok(output)
     }
-}
 
-impl ForFormat for &mut Request<'_> {
-    /// The output folder, if the run is complete.
-    type Output = Result<Option<OutputFolder>>;
-
-    fn run_as<S: Format>(self) -> Self::Output {
+    /// Returns the output folder, if the run is complete.
+    fn reduce(&mut self) -> Result<Option<OutputFolder>> {
         let Request { options, input, .. } = *self;
         let started = Instant::now();
-        let original: S = input.parse()?;
-        let generators = options.plugins.generators::<S>(input, options.seed)?;
-        let generators = choose_generators(generators, &options.generators)?;
+        let original = input.parse()?;
+        input.reading(&original).filter(|_| !options.quiet).inspect(|reading| say!("{reading}"));
+        let generators = options.plugins.generators(input, &original, options.seed)?;
+        let generators = choose_generators(input, generators, &options.generators)?;
         let protection = Protection::of(&original, &options.protect).context(
             "--protect takes an action, object, predicate, function or type of PDDL, or the whole \
              name of a SAS+ operator",
         )?;
         let generators = generators.into_iter().map(|each| protection.guard(each)).collect();
-        let line = options.evaluator.command_line(input, S::ROLES)?;
+        let line = options.evaluator.resolve(input, &input.arguments())?;
         let mut evaluator = options.evaluator.evaluator(input, &line)?;
         let mut environment = options.evaluator.environment(options.jobs, &line)?;
 
-        let size_before = describe::size_of(&original);
+        let size_before = original.size();
         let settings = Settings::new(self.arguments, input, options.evaluator.uses_pool())?;
-        let progress = Progress::new(options.quiet, S::UNIT, size_before);
+        let progress = Progress::new(options.quiet, original.unit(), size_before);
         let recorder = Recorder::open(self.output(&settings)?, progress, self.watch, started)?;
         if let Some(most) = options.keep_failed {
             evaluator.keep_failed = true;
@@ -121,6 +118,7 @@ impl ForFormat for &mut Request<'_> {
             generators,
             dispatcher: Dispatcher::new(&mut *environment, &mut observer),
             recorder: &recorder,
+            original: original.clone(),
             size_before,
             searched: None,
             check: None,
@@ -133,7 +131,7 @@ impl ForFormat for &mut Request<'_> {
     }
 }
 
-struct Run<'a, 'b, S> {
+struct Run<'a, 'b> {
     options: &'a Reduce,
     settings: Settings,
     is_new: bool,
@@ -145,30 +143,31 @@ struct Run<'a, 'b, S> {
     smallest_passes: bool,
     opened: OpenedFiles,
     subject: Subject<'a>,
-    generators: Vec<AnyGenerator<S>>,
+    generators: Vec<AnyGenerator<AnyState>>,
     dispatcher: Dispatcher<'a>,
     recorder: &'a RefCell<Recorder<'b>>,
+    original: AnyState,
     size_before: u64,
     /// The result and the figures, once a search has got as far as the output folder.
-    searched: Option<(Arc<S>, Tally)>,
+    searched: Option<(Arc<AnyState>, Tally)>,
     /// The latest evaluation of a result that did not come from the cache.
     check: Option<Check>,
     fell_back: bool,
 }
 
-impl<S: Format> Run<'_, '_, S> {
-    fn reduce(&mut self, original: S) -> Result<()> {
+impl Run<'_, '_> {
+    fn reduce(&mut self, original: AnyState) -> Result<()> {
         self.prepare(&original)?;
         let state = match self.start().state {
             None => original,
-            Some(_) => parse(self.first_files()?)?,
+            Some(_) => self.parse(self.first_files()?)?,
         };
         self.search(state)?;
         let behind = self.recorder.borrow().behind;
         if let Some(best) = behind.and(self.best()) {
             // A limit or the user's own edit made the replay end short of the earlier result.
             self.start_from(&best, Start { keeps_verdicts: true, ..self.start() })?;
-            self.search(parse(best)?)?;
+            self.search(self.parse(best)?)?;
         }
         self.check_result()?;
         self.check_trivial_result()
@@ -193,13 +192,23 @@ impl<S: Format> Run<'_, '_, S> {
         files.with_context(|| format!("cannot read the state {id} in the output folder"))
     }
 
+    fn parse(&self, files: Vec<Bytes>) -> Result<AnyState> {
+        self.original.with_files(files).context("a state in the output folder cannot be parsed")
+    }
+
+    /// The hash and the size that a commit of these files would have, if they are a valid state.
+    fn mark(&self, files: &[Bytes]) -> Option<Mark> {
+        let state = self.original.with_files(files.into()).ok()?;
+        Some(Mark { id: ContentId::of_state(&state, files), size: state.size() })
+    }
+
     fn limits(&self) -> RunLimits {
         let Start { limits, usage, .. } = self.start();
         self.options.evaluator.limits().for_candidates(limits, usage)
     }
 
     /// A search from `state` that knows the verdicts in the journal.
-    fn new_search(&self, state: S) -> Search<S> {
+    fn new_search(&self, state: AnyState) -> Search<AnyState> {
         let (generators, options) = (self.generators.clone(), self.options.search_options());
         let evaluator = Arc::new(self.subject.evaluator.clone());
         let mut search = Search::new(state, generators, evaluator, self.limits(), options);
@@ -207,7 +216,7 @@ impl<S: Format> Run<'_, '_, S> {
         search
     }
 
-    fn search(&mut self, state: S) -> Result<(), SearchError> {
+    fn search(&mut self, state: AnyState) -> Result<(), SearchError> {
         let mut search = self.new_search(state);
         search.repeat(self.options.repeat);
         search.smallest(self.smallest.clone());
@@ -226,15 +235,4 @@ impl<S: Format> Run<'_, '_, S> {
         }
         ended
     }
-}
-
-fn parse<S: Format>(files: Vec<Bytes>) -> Result<S> {
-    S::read(files).context("a state in the output folder cannot be parsed")
-}
-
-/// The hash and the size that a commit of these files would have, if they are a valid state.
-fn mark<S: Format>(files: &[Bytes]) -> Option<Mark> {
-    let measure = S::read(files.into()).ok()?.measure();
-    let size = measure.map_or(trail::length(files) as u64, |measure| measure.size());
-    Some(Mark { id: ContentId::of(files), size })
 }

@@ -3,10 +3,9 @@
 
 use anyhow::Result;
 use bytes::Bytes;
-use panga_formats::Format;
+use panga_formats::{AnyState, State};
 
 use super::Run;
-use crate::describe;
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -17,7 +16,7 @@ use crate::describe;
 )]
 pub struct ReadsOriginal(pub String);
 
-impl<S: Format> Run<'_, '_, S> {
+impl Run<'_, '_> {
     /// Refuses the run if an input was opened, and `state` shows the behaviour without that file.
     /// Opening alone proves nothing: a script may compare with the original, and so may the user.
     pub(super) fn ensure_candidate_is_read(&mut self, state: &[Bytes]) -> Result<()> {
@@ -41,7 +40,7 @@ impl<S: Format> Run<'_, '_, S> {
         if self.start().ending.is_none() {
             self.ensure_candidate_is_read(&result)?;
         }
-        let is_trivial = self.searched.as_ref().is_some_and(|(best, _)| is_trivial(&**best));
+        let is_trivial = self.searched.as_ref().is_some_and(|(best, _)| is_trivial(best));
         if !is_trivial || self.recorder.borrow().history.control_passed {
             return Ok(());
         }
@@ -60,10 +59,10 @@ impl<S: Format> Run<'_, '_, S> {
     }
 }
 
-fn is_trivial<S: Format>(result: &S) -> bool {
+fn is_trivial(result: &AnyState) -> bool {
     let (files, smallest) = (result.write(), result.smallest());
-    let is_no_larger = |smallest: S| describe::size_of(result) <= describe::size_of(&smallest);
+    let is_no_larger = |smallest: AnyState| result.size() <= smallest.size();
     files.iter().all(|file| file.trim_ascii().is_empty())
         || files == smallest
-        || S::read(smallest).is_ok_and(is_no_larger)
+        || result.with_files(smallest).is_ok_and(is_no_larger)
 }

@@ -5,12 +5,11 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use bytes::Bytes;
 use panga_coordinator::ContentId;
-use panga_formats::Format;
 use panga_proto::{Evaluation, Job, Limits, Verdict};
 
 use super::history::Start;
 use super::trail::Trail;
-use super::{NOT_SAVED, Run, parse};
+use super::{NOT_SAVED, Run};
 use crate::describe;
 use crate::output::work_file;
 
@@ -34,7 +33,7 @@ impl Check {
     }
 }
 
-impl<S: Format> Run<'_, '_, S> {
+impl Run<'_, '_> {
     /// Runs the command as often as `--repeat` says, or until it fails to show the behaviour.
     /// Without `limits`, they are those for an original.
     pub(super) fn evaluate(&mut self, files: &[Bytes], limits: Option<Limits>) -> Result<Check> {
@@ -103,8 +102,9 @@ impl<S: Format> Run<'_, '_, S> {
         };
         self.set_aside(&files)?;
         self.start_from(&earlier, Start { keeps_verdicts: false, ..self.start() })?;
+        let earlier = self.parse(earlier)?;
         if let Some((best, _)) = &mut self.searched {
-            *best = Arc::new(parse(earlier)?);
+            *best = Arc::new(earlier);
         }
         (self.check, self.fell_back) = (Some(check), true);
         Ok(())

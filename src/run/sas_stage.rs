@@ -10,14 +10,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use bytes::Bytes;
 use panga_coordinator::{ContentId, Dispatcher};
-use panga_formats::{Format, pddl};
+use panga_formats::input::Input;
 use panga_proto::Verdict;
 
 use super::words::{self, Argument, SURROUNDINGS};
 use super::{Request, Settings};
 use crate::behaviour::Subject;
 use crate::describe;
-use crate::input::FormatName;
 use crate::output::{OutputFolder, SETTINGS, resume_command, work_file};
 
 const TASK: &str = "output.sas";
@@ -58,7 +57,7 @@ impl SasStage {
             }
             _ => bail!("--translate and --sas-stage go together: give both"),
         };
-        ensure!(input.format == FormatName::Pddl, "--translate is only for a PDDL task");
+        ensure!(task_files(input).is_some(), "--translate is only for a PDDL task");
         let own = words::split(own);
         if let Some(option) =
             own.iter().find(|own| own.is(&RESERVED)).and_then(|own| own.option.as_ref())
@@ -119,7 +118,7 @@ impl SasStage {
                 let written = fs::create_dir_all(work_file(output.path(), &label))
                     .and_then(|()| fs::write(&task, translated));
                 written.with_context(|| format!("cannot write {}", task.display()))?;
-                options.input.read()?
+                options.input.read(Some(&options.evaluator))?
             }
         };
         let resumed = settings.is_some().then_some(&*folder);
@@ -130,7 +129,7 @@ impl SasStage {
     fn translate(&self, request: Request, output: &OutputFolder) -> Result<Bytes> {
         let Request { input, watch, .. } = request;
         let options = words::parse(&on(TASK.as_ref(), &self.translation))?.evaluator;
-        let line = options.command_line(input, pddl::Task::ROLES)?;
+        let line = options.resolve(input, &task_files(input).unwrap_or_default())?;
         let mut subject =
             Subject { input, line: &line, evaluator: options.evaluator(input, &line)? };
         subject.evaluator.outputs.push(TASK.into());
@@ -150,6 +149,12 @@ impl SasStage {
         };
         task.content.clone().context("the SAS+ task is larger than the limit of 1 GiB")
     }
+}
+
+/// The positions of the domain and the problem, which are all that a translator takes.
+fn task_files(input: &Input) -> Option<Vec<usize>> {
+    let file = |role| input.roles().into_iter().find(|(own, _)| *own == role).map(|(_, file)| file);
+    Some(vec![file("domain")?, file("problem")?])
 }
 
 /// `sas`, or `sas-2` and so on once the first stage's result has changed, with the settings of the

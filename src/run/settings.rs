@@ -4,14 +4,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use clap::ValueEnum;
+use anyhow::{Context, Result, ensure};
+use bytes::Bytes;
 use panga_coordinator::ContentId;
+use panga_formats::input::{Input, StoredInput};
 use serde::{Deserialize, Serialize};
 
 use super::words::{self, Argument, Word};
-use crate::input::{FormatName, Input, InputFile};
-use crate::output::{OutputFolder, SETTINGS, work_file};
+use crate::evaluator_command::file_specs;
+use crate::output::{OutputFolder, SETTINGS, stored_names, work_file};
 
 /// Of the whole folder. Raised when a file in it changes its meaning or goes.
 const FORMAT_VERSION: u32 = 1;
@@ -34,15 +35,9 @@ pub struct Settings {
     /// The variables that `--env` gave a value.
     pub withheld: Vec<Word>,
     pub used_pool: bool,
-    format: String,
-    inputs: Vec<StoredFile>,
+    #[serde(flatten)]
+    input: StoredInput,
     inputs_id: ContentId,
-}
-
-#[derive(Serialize, Deserialize)]
-struct StoredFile {
-    name: Word,
-    path: Word,
 }
 
 impl Settings {
@@ -55,29 +50,26 @@ impl Settings {
                 _ => words.extend(argument.words.iter().map(Word::of)),
             }
         }
-        let file = |file: &InputFile| StoredFile {
-            name: Word::of(&file.name),
-            path: Word::of(&file.path),
-        };
         Ok(Self {
             format_version: FORMAT_VERSION,
             directory: Word::of(std::env::current_dir().context("cannot find the working folder")?),
             words,
             withheld,
             used_pool,
-            format: input.format.to_possible_value().expect("none is hidden").get_name().into(),
-            inputs: input.files.iter().map(file).collect(),
-            inputs_id: ContentId::of(&input.contents()),
+            input: StoredInput::of(input),
+            inputs_id: ContentId::of(&stored_contents(input)),
         })
     }
 
     pub fn keep_inputs(input: &Input, output: &OutputFolder) -> Result<()> {
-        output.keep(INPUTS, &input.contents()).context("cannot copy the input to the output folder")
+        let stored =
+            output.store(INPUTS, &file_specs(&input.files_to_store()), &stored_contents(input));
+        stored.context("cannot copy the input to the output folder")
     }
 
     pub fn save(&self, output: &OutputFolder) -> Result<()> {
         let path = work_file(output.path(), SETTINGS);
-        let saved = output.replace(&path, &serde_json::to_vec_pretty(self)?, false);
+        let saved = output.replace(&path, &serde_json::to_vec_pretty(self)?);
         saved.with_context(|| format!("cannot write {}", path.display()))
     }
 
@@ -103,29 +95,31 @@ impl Settings {
 
     /// As the user gave them.
     pub fn input_paths(&self) -> impl Iterator<Item = PathBuf> {
-        self.inputs.iter().map(|file| file.path.get().into())
+        self.input.files().into_iter().map(|file| file.path)
     }
 
     /// The input, from its copy in `folder`.
     pub fn input(&self, folder: &Path) -> Result<Input> {
         let copies = work_file(folder, INPUTS);
-        let read = |file: &StoredFile| {
-            let copy = copies.join(file.name.get());
-            let content =
-                fs::read(&copy).with_context(|| format!("cannot read {}", copy.display()))?;
-            let (path, name) = (file.path.get().into(), file.name.get().into());
-            Ok(InputFile { path, name, content: content.into() })
+        let read = |name| {
+            let copy = copies.join(name);
+            fs::read(&copy)
+                .map(Bytes::from)
+                .with_context(|| format!("cannot read {}", copy.display()))
         };
-        let input = Input {
-            format: FormatName::from_str(&self.format, false).map_err(|error| anyhow!(error))?,
-            files: self.inputs.iter().map(read).collect::<Result<_>>()?,
-        };
+        let names = stored_names(&file_specs(&self.input.files()));
+        let contents: Vec<_> = names.into_iter().map(read).collect::<Result<_>>()?;
         ensure!(
-            ContentId::of(&input.contents()) == self.inputs_id,
+            ContentId::of(&contents) == self.inputs_id,
             "the copy of the input in {} has changed. Restore it, or reduce the result in {}.",
             copies.display(),
             folder.display()
         );
-        Ok(input)
+        let base = std::env::current_dir().context("cannot find the working folder")?;
+        Ok(self.input.restore(contents, base)?)
     }
+}
+
+fn stored_contents(input: &Input) -> Vec<Bytes> {
+    input.files_to_store().into_iter().map(|file| file.content).collect()
 }

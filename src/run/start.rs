@@ -4,20 +4,20 @@
 use anyhow::{Context, Result, bail};
 use bytes::Bytes;
 use panga_coordinator::ContentId;
-use panga_formats::{Format, counted};
+use panga_formats::{AnyState, counted};
 use panga_proto::{Behaviour, Ending};
 
 use super::history::{Record, Start};
 use super::trail::Trail;
-use super::{NOT_SAVED, Run, mark, parse};
+use super::{NOT_SAVED, Run};
 use crate::describe;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const MAY_HANG: &str = "Still waiting for the run on the original, which has no time limit. If the \
     behaviour is that it hangs, stop and give --hang with --timeout.";
 
-impl<S: Format> Run<'_, '_, S> {
-    pub(super) fn prepare(&mut self, original: &S) -> Result<()> {
+impl Run<'_, '_> {
+    pub(super) fn prepare(&mut self, original: &AnyState) -> Result<()> {
         let has_conditions = self.subject.has_conditions();
         let unchecked = self.recorder.borrow().history.unchecked();
         self.recorder.borrow_mut().void(unchecked).context(NOT_SAVED)?;
@@ -50,7 +50,7 @@ impl<S: Format> Run<'_, '_, S> {
     }
 
     /// Evaluates the original, unless it is not to be checked.
-    fn begin(&mut self, original: &S) -> Result<()> {
+    fn begin(&mut self, original: &AnyState) -> Result<()> {
         let first_limits = |caps| self.options.evaluator.first_limits(caps);
         let (first, limits) = if self.options.no_initial_check {
             (None, first_limits(self.dispatcher.caps_for(first_limits)))
@@ -81,7 +81,7 @@ impl<S: Format> Run<'_, '_, S> {
         };
         self.recorder.borrow_mut().record(Record::Start(start)).context(NOT_SAVED)?;
         self.announce(ending);
-        let size = describe::size::<S>(self.size_before);
+        let size = self.original.in_unit(self.size_before);
         self.say(&format!("Starting from {size}: {}.", original.summary()));
         Ok(())
     }
@@ -123,14 +123,14 @@ impl<S: Format> Run<'_, '_, S> {
         let limits = change.is_none().then(|| self.limits().highest());
         self.recorder.borrow_mut().progress.doing("checking the result so far");
         let check = self.evaluate(&best, limits)?;
-        let mark = mark::<S>(&best).filter(|_| check.holds());
+        let mark = self.mark(&best).filter(|_| check.holds());
         let (files, check) = match mark {
             Some(_) => (best, check),
             None => {
                 let problem =
                     format!("does not show the behaviour now.\n{}", self.describe(&check));
                 let mut trail = Trail::default();
-                self.new_search(parse(self.first_files()?)?).replay(&mut trail)?;
+                self.new_search(self.parse(self.first_files()?)?).replay(&mut trail)?;
                 let Some(found) = self.latest_that_holds(trail, &best, limits)? else {
                     bail!(
                         "the result so far {problem}\nNor does any earlier state, so the output \
@@ -171,9 +171,9 @@ impl<S: Format> Run<'_, '_, S> {
         }
         self.check = Some(check);
 
-        let size = mark.or_else(|| super::mark::<S>(&files)).map_or(0, |mark| mark.size);
+        let size = mark.or_else(|| self.mark(&files)).map_or(0, |mark| mark.size);
         let known = counted(self.recorder.borrow().history.findings.len(), "evaluation");
-        let (before, now) = (self.size_before, describe::size::<S>(size));
+        let (before, now) = (self.size_before, self.original.in_unit(size));
         self.say(&format!("Resuming at {now} of {before}, with {known} from the journal."));
         let mut recorder = self.recorder.borrow_mut();
         recorder.progress.size = size;
@@ -183,7 +183,7 @@ impl<S: Format> Run<'_, '_, S> {
 
     /// Makes `files` the result, and the state that the search starts from.
     pub(super) fn start_from(&self, files: &[Bytes], start: Start) -> Result<()> {
-        let id = ContentId::of(files);
+        let id = ContentId::of_state(&self.original, files);
         let state = (files != self.subject.input.contents()).then_some(id);
         let is_kept = state.is_none() || state == self.start().state;
         let recorder = &mut *self.recorder.borrow_mut();

@@ -13,7 +13,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::{COMMAND, CONFIG, INPUTS, complaint, option_word};
 use crate::behaviour::{REFERENCE, THEN, TypedStep};
-use crate::command_line::as_argument;
+use crate::evaluator_command::as_argument;
 
 pub const FORMAT_VERSION: u32 = 1;
 const VERSION_KEY: &str = "format-version";

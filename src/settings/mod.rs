@@ -8,14 +8,14 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command};
 
 pub use self::file::{FORMAT_VERSION, SettingsFile};
 use crate::behaviour::starts_step;
-use crate::command_line::{as_argument, is_found_here};
+use crate::evaluator_command::{as_argument, is_found_in, missing_command_hint};
 
 pub const FILE_NAME: &str = "panga.toml";
 const CONFIG: &str = "config";
@@ -65,7 +65,14 @@ pub fn load(mut panga: Command) -> Result<()> {
     let Some((name @ ("reduce" | "check"), given)) = matches.subcommand() else { return Ok(()) };
     let path = match given.get_one::<PathBuf>(CONFIG) {
         Some(path) => path.as_path(),
-        None if given.contains_id(INPUTS) => return Ok(()),
+        None if given.contains_id(INPUTS) => {
+            let inputs =
+                Vec::from_iter(given.get_many::<PathBuf>(INPUTS).into_iter().flatten().cloned());
+            let hint = missing_command_hint(Path::new(""), name, &inputs);
+            return hint
+                .filter(|_| !given.contains_id(COMMAND))
+                .map_or(Ok(()), |hint| Err(anyhow!(hint)));
+        }
         None => {
             ensure!(
                 Path::new(FILE_NAME).exists(),
@@ -160,7 +167,8 @@ impl Typed<'_> {
         let raw = self.given.get_raw(option.get_id().as_str()).into_iter().flatten();
         let anchored = raw.enumerate().map(|(index, value)| {
             let is_path = holds_paths
-                || option.get_id() == COMMAND && is_found_here(value.as_ref(), index == 0);
+                || option.get_id() == COMMAND
+                    && is_found_in(Path::new(""), value.as_ref(), index == 0);
             Ok(if self.moves && is_path {
                 std::path::absolute(value)?.into()
             } else {

@@ -66,3 +66,33 @@ fn variables_and_writable_folders_reach_the_command() {
     dir.panga(&format!("check in.txt --writable log {command}")).unwrap();
     assert_eq!(dir.read("log/calls"), "x\n");
 }
+
+#[test]
+fn doubled_braces_are_text_and_a_placeholder_of_another_format_is_an_error() {
+    let dir = Workdir::with_lines(1);
+    assert_eq!(
+        output(&dir, "in.txt -- echo {{}} a{{}}} {{domain}} {{x}}"),
+        "{} a{}} {domain} {{x}} in.txt"
+    );
+    let printed = dir.panga("check in.txt -- cat {domain}").unwrap_err();
+    assert_mentions(&printed, &["has no {domain}", "read as text", "write {{domain}}"]);
+    let printed =
+        Workdir::with_example().panga("check problem.pddl -- cat --in={task}").unwrap_err();
+    assert_mentions(&printed, &["has no {task}", "{}, {domain}, {problem}"]);
+}
+
+#[test]
+fn the_order_that_c_reduce_takes_gets_the_right_command_as_its_hint() {
+    let dir = Workdir::with(&[("file.c", "BUG\n"), ("plain.sh", "grep -q BUG file.c")]);
+    dir.script("test.sh", "grep -q BUG file.c");
+    for (typed, hint) in [
+        ("test.sh file.c", "reduce file.c -- ./test.sh"),
+        ("./plain.sh file.c", "reduce file.c -- bash ./plain.sh"),
+    ] {
+        assert_mentions(
+            &dir.panga(&format!("reduce {typed}")).unwrap_err(),
+            &[&format!("panga {hint}\n")],
+        );
+        dir.panga(hint).unwrap();
+    }
+}

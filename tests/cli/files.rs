@@ -57,9 +57,12 @@ fn inputs_and_output_folders_that_cannot_work_are_refused_before_any_evaluation(
     let dir = Workdir::with(&[("a/in", "1"), ("b/in", "2"), ("c/.panga", "3")]);
     File::create(dir.path("huge")).unwrap().set_len((1 << 30) + 1).unwrap();
     for (arguments, cause) in [
-        ("a/in b/in", "a/in and b/in have the same name"),
+        ("a/in ./a/in", "a/in and ./a/in have the same name"),
+        ("a/in --keep a/in", "nothing to reduce"),
+        ("a/in --keep gone", "cannot read gone"),
+        (".", "the limit of 1 GiB"),
         ("c/.panga", "needs the name .panga"),
-        ("a", "cannot read a"),
+        ("d", "cannot read d"),
         ("huge", "the limit of 1 GiB"),
         ("a/in --out b/in", "cannot write to the output folder b/in"),
         ("a/in --out /proc/out", "cannot write to the output folder /proc/out"),

@@ -20,6 +20,61 @@ fn a_malformed_input_gets_its_place_and_a_way_to_reduce_it_anyway() {
 }
 
 #[test]
+fn an_error_shows_a_short_and_harmless_piece_of_its_line() {
+    let dir = Workdir::with_example();
+    let padding = "(é) ".repeat(100_000);
+    let problem = format!("(define (problem p)\n(:init {padding})) ) \x1B[2J\u{9B} {padding}");
+    fs::write(dir.path("problem.pddl"), problem).unwrap();
+    let printed = dir.panga("inspect problem.pddl").unwrap_err();
+    assert!(printed.len() < 1000 && !printed.contains(['\x1B', '\u{9B}']), "{printed}");
+    let mut lines = printed.lines().skip_while(|line| !line.starts_with("2 | ..."));
+    let (line, mark) = (lines.next().unwrap(), lines.next().unwrap());
+    let marked = String::from_iter(line.chars().skip(mark.find('^').unwrap()));
+    assert!(
+        printed.contains("problem.pddl:2:400011: ") && marked.starts_with(") \u{FFFD}[2J"),
+        "{printed}"
+    );
+}
+
+#[test]
+fn utf_16_and_bare_carriage_returns_are_named_as_the_cause() {
+    let task = include_str!("../../fuzz/seeds/task.sas");
+    let utf16 =
+        |text: &str, unit: fn(u16) -> [u8; 2]| Vec::from_iter(text.encode_utf16().flat_map(unit));
+    let domain = format!("\u{FEFF}{}", include_str!("../../examples/pddl/domain.pddl"));
+    for (name, content, inputs, cause) in [
+        (
+            "domain.pddl",
+            utf16(&domain, u16::to_le_bytes),
+            "problem.pddl",
+            "domain.pddl is in UTF-16",
+        ),
+        ("output", utf16(task, u16::to_be_bytes), "output", "output is in UTF-16"),
+        ("a.tex", utf16("\u{FEFF}é", u16::to_be_bytes), "a.tex", "a.tex is in UTF-16"),
+        (
+            "g",
+            utf16("\u{FEFF}e 1 2", u16::to_le_bytes),
+            "g --schema s --instance-size 2",
+            "g is in UTF-16",
+        ),
+        (
+            "output",
+            task.replace('\n', "\r").into(),
+            "output",
+            "output:1:14: this line ends in a bare carriage return",
+        ),
+    ] {
+        let dir = Workdir::with_example();
+        fs::write(dir.path(name), content).unwrap();
+        assert_mentions(
+            &dir.panga(&format!("inspect {inputs}")).unwrap_err(),
+            &[cause, "--format text"],
+        );
+        dir.panga(&format!("inspect {name} --format text")).unwrap();
+    }
+}
+
+#[test]
 fn a_problems_domain_is_found_by_its_name_or_asked_for() {
     let dir = Workdir::with_example();
     assert_mentions(&dir.panga("inspect domain.pddl").unwrap_err(), &["Give its problem"]);

@@ -1,7 +1,5 @@
 //! `report.json` and `report.html`.
 
-use std::process::Command;
-
 use crate::workdir::{Workdir, assert_mentions};
 
 const MARKUP: &str = "<script>alert('x')</script>";
@@ -17,10 +15,7 @@ fn the_page_holds_the_result_and_its_figures_and_users_text_stays_text() {
     assert_mentions(&page, &["<code>&lt;script&gt;alert", "| &lt;script&gt;alert"]);
     assert!(!page.contains("<script") && !page.contains('\x1b') && !page.contains("http:"));
 
-    let reproduce = report["reproduce"].as_str().unwrap();
-    let run =
-        Command::new("sh").args(["-c", reproduce]).env("TMPDIR", dir.path(".")).output().unwrap();
-    assert_eq!(String::from_utf8(run.stdout).unwrap(), format!("{MARKUP}\x1b[2J\n"));
+    assert_eq!(dir.reproduce("out"), format!("{MARKUP}\x1b[2J\n"));
 }
 
 #[test]

@@ -38,6 +38,32 @@ impl Workdir {
         serde_json::from_str(&self.read(&format!("{folder}/report.json"))).unwrap()
     }
 
+    /// Runs the report's command in a copy of an output folder, once all else is gone. Returns what
+    /// it prints.
+    #[track_caller]
+    pub fn reproduce(self, folder: &str) -> String {
+        let (elsewhere, report) = (Self::with(&[]), self.report(folder));
+        fs::rename(self.path(folder), elsewhere.path("moved")).unwrap();
+        drop(self);
+        let mut shell = Command::new("sh");
+        shell.args(["-c", report["reproduce"].as_str().unwrap()]).env("TMPDIR", elsewhere.path(""));
+        let output = shell.current_dir(elsewhere.path("moved")).output().unwrap();
+        assert!(output.status.success(), "{}: {output:?}", report["reproduce"]);
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// The paths of all that lies below a folder, in order.
+    pub fn tree(&self, folder: &str) -> Vec<String> {
+        let mut find = Command::new("find");
+        let found =
+            find.args([".", "-mindepth", "1"]).current_dir(self.path(folder)).output().unwrap();
+        let mut paths = Vec::from_iter(
+            str::from_utf8(&found.stdout).unwrap().lines().map(|line| line[2..].into()),
+        );
+        paths.sort();
+        paths
+    }
+
     /// `arguments` are split as by a shell.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_panga"));

@@ -83,3 +83,18 @@ fn a_run_moves_between_this_machine_and_a_pool_and_stores_no_password() {
     assert_eq!(journal.matches(r#"{"start""#).count(), 1, "the verdicts were dropped");
     fixture.assert_local_result();
 }
+
+#[test]
+fn a_folder_and_what_is_kept_reach_the_workers_even_from_a_shipped_working_folder() {
+    let fixture = Fixture::new();
+    let _worker = fixture.worker("--slots 2");
+    fixture.write("project/work/a/notes", "one\nBUG\n");
+    fixture.write("project/work/b/notes", "two\n");
+    fixture.write("project/data/needle", "BUG\n");
+    fixture.script("project/work/check", &["grep -qf data/needle \"$1\""]);
+    let mut run =
+        fixture.command("reduce work --keep data --ship . -o ../out -- work/check work/a/notes");
+    fixture.start(run.current_dir(fixture.path("project"))).succeeds();
+    assert_eq!(fs::read(fixture.path("out/work/a/notes")).unwrap(), b"BUG");
+    assert!(fixture.path("out/data/needle").exists() && !fixture.path("out/work/b").exists());
+}

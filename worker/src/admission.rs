@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
-use panga_proto::{Evaluator, FileKind, FileSpec, Refusal};
+use panga_proto::{Evaluator, FileKind, Refusal};
 
 use crate::ipc::Setup;
 use crate::{Site, refusal};
@@ -15,9 +15,8 @@ pub fn admit(site: &Site, evaluator: &Evaluator) -> Result<Setup, Refusal> {
     if evaluator.steps.is_empty() || evaluator.commands().any(<[_]>::is_empty) {
         return Err(refusal!("the command is empty: name a program to run"));
     }
-    let is_whole_folder =
-        |file: &&FileSpec| file.kind == FileKind::Folder && file.name == Path::new(".");
-    let names = evaluator.files.iter().filter(|file| !is_whole_folder(file)).map(|file| &file.name);
+    let directory = Some(&evaluator.directory).filter(|name| !name.as_os_str().is_empty());
+    let names = evaluator.files.iter().map(|file| &file.name).chain(directory);
     if let Some(name) = names.chain(&evaluator.outputs).find(|name| !stays_inside(name)) {
         return Err(refusal!(
             "the file name {name:?} leaves the job's folder: use a relative name without `..`"

@@ -9,8 +9,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 use bytes::Bytes;
+use panga_proto::Evaluator;
 use panga_proto::message::SHIPMENT_ROOT;
-use panga_proto::{Evaluator, FileSpec};
 use tar::{Builder, EntryType, Header};
 use walkdir::{DirEntry, WalkDir};
 
@@ -107,16 +107,16 @@ impl Shipments {
     fn rewrite(&self, evaluator: &Evaluator, root: &[u8]) -> Evaluator {
         let mut rewritten = evaluator.clone();
         for word in rewritten.words_mut() {
-            *word = self.rewrite_word(word.as_bytes(), root, &evaluator.files);
+            *word = self.rewrite_word(word.as_bytes(), root, evaluator);
         }
         rewritten
     }
 
     /// A word is a path, or has paths between `=` and `:`.
-    fn rewrite_word(&self, word: &[u8], root: &[u8], candidate: &[FileSpec]) -> OsString {
+    fn rewrite_word(&self, word: &[u8], root: &[u8], evaluator: &Evaluator) -> OsString {
         let moved = |text: &[u8]| {
             let path = Path::new(OsStr::from_bytes(text));
-            let place = self.meant(path, candidate)?;
+            let place = self.meant(path, evaluator)?;
             let slash: &[u8] = if text.ends_with(b"/") { b"/" } else { b"" };
             Some([root, place.as_os_str().as_bytes(), slash].concat())
         };
@@ -136,12 +136,21 @@ impl Shipments {
     /// The place in a shipment that a piece of the command stands for. A relative path may as well
     /// mean the job's own folder, so it has to exist, and a bare word has to name a whole shipment:
     /// `--plan-file plan` must not lead to a stale file in a shipped working folder.
-    fn meant(&self, path: &Path, candidate: &[FileSpec]) -> Option<PathBuf> {
+    fn meant(&self, path: &Path, evaluator: &Evaluator) -> Option<PathBuf> {
         let absolute = self.origin.join(path);
         let place = self.locate(&absolute)?;
         let text = path.as_os_str().as_bytes();
         let is_bare = !text.contains(&b'/') && text != b"." && text != b"..";
-        let is_candidate = candidate.iter().any(|file| self.origin.join(&file.name) == absolute);
+        let mut in_job = evaluator.directory.clone();
+        for part in path.components().filter(|part| *part != Component::CurDir) {
+            if part != Component::ParentDir || !in_job.pop() {
+                in_job.push(part);
+            }
+        }
+        let is_candidate = evaluator.files.iter().any(|file| {
+            in_job.starts_with(&file.name)
+                || in_job != evaluator.directory && file.name.starts_with(&in_job)
+        });
         let is_whole = || !text.is_empty() && self.iter().any(|it| it.place == place);
         let meant = !is_candidate && absolute.exists() && (!is_bare || is_whole());
         (path.is_absolute() || meant).then_some(place)

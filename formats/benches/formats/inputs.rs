@@ -114,6 +114,5 @@ pub fn records(nodes: usize) -> Vec<String> {
         let edges = each(8, |step| format!("e {node} {}\n", (node + step * step) % nodes + 1));
         if node % 2 == 0 { format!("{edges}s {node}\n") } else { edges }
     });
-    let schema = "[instance]\ne = ['node', 'node']\n[solution]\ns = ['node']\n";
-    vec![records, nodes.to_string(), String::new(), String::new(), schema.into()]
+    vec![records, nodes.to_string(), String::new(), String::new()]
 }

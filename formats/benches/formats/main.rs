@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput};
 use panga_formats::{
-    AnyGenerator, Bytes, EditList, Format, Stage, latex, pddl, records, sas, text,
+    AnyGenerator, Bytes, EditList, Format, ReadError, Stage, State, latex, pddl, records, sas, text,
 };
 
 fn main() {
@@ -21,13 +21,23 @@ fn main() {
     time_format::<pddl::Task>(&mut criterion, inputs::pddl(10_000));
     time_format::<text::Text>(&mut criterion, inputs::text(10_000));
     time_format::<latex::Document>(&mut criterion, inputs::latex(10_000));
-    time_format::<records::Records>(&mut criterion, inputs::records(10_000));
+    let schema = "[instance]\ne = ['node', 'node']\n[solution]\ns = ['node']\n";
+    let (empty, _) = <records::Records>::clean(b"", schema.into(), 0).expect("the schema is valid");
+    time_reading(&mut criterion, inputs::records(10_000), |files| empty.with_files(files));
     criterion.final_summary();
 }
 
 fn time_format<S: Format>(criterion: &mut Criterion, files: Vec<String>) {
+    time_reading(criterion, files, S::read);
+}
+
+fn time_reading<S: Format>(
+    criterion: &mut Criterion,
+    files: Vec<String>,
+    read: impl Fn(Vec<Bytes>) -> Result<S, ReadError>,
+) {
     let files: Vec<_> = files.into_iter().map(Bytes::from).collect();
-    let read = || S::read(files.clone()).expect("generated inputs are valid");
+    let read = || read(files.clone()).expect("generated inputs are valid");
     let state = Arc::new(read());
     let mut group = criterion.benchmark_group(S::NAME);
     group.throughput(Throughput::Bytes(files.iter().map(|file| file.len() as u64).sum()));

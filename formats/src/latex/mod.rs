@@ -5,6 +5,7 @@
 mod declarations;
 mod document;
 mod generators;
+mod input;
 mod lexer;
 mod outline;
 mod pairing;
@@ -12,4 +13,5 @@ mod references;
 mod tokens;
 
 pub use document::Document;
+pub(crate) use input::LatexFormat;
 pub use references::{References, has_class};

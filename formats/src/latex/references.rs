@@ -15,6 +15,8 @@ const GRAPHIC: &[&str] = &["", ".pdf", ".png", ".jpg", ".jpeg", ".eps", ".PDF", 
 
 /// Finds what the files of one document name, given each in turn from the main file on.
 pub struct References {
+    /// Where any file is looked for: the main file's folder, and then those of `\input@path`.
+    input_path: Vec<Vec<u8>>,
     /// Where graphics are looked for, each with a final slash.
     graphics_path: Vec<Vec<u8>>,
     /// The bibliography that BibTeX or Biber has made for the main file.
@@ -24,7 +26,13 @@ pub struct References {
 impl References {
     /// For the document whose main file has this name.
     pub fn new(main: &Path) -> Self {
-        Self { graphics_path: vec![Vec::new()], made_bibliography: main.with_extension("bbl") }
+        let (input_path, graphics_path) = (vec![Vec::new()], vec![Vec::new()]);
+        Self { input_path, graphics_path, made_bibliography: main.with_extension("bbl") }
+    }
+
+    /// In how many folders files are looked for so far.
+    pub fn input_folders(&self) -> usize {
+        self.input_path.len()
     }
 
     /// For each file that `content` names, the paths that LaTeX tries for it, in order. They
@@ -42,16 +50,20 @@ impl References {
         let braced = |at| tokens.arguments(at).filter(|&at| tokens.kind(at) == Kind::OpenBrace);
         let argument = |index| braced(at).nth(index).map(|at| plain_text(tokens, at));
         let first = || argument(0).unwrap_or_default();
+        let input_path = &self.input_path;
         let mut each = |prefix: &str, endings: &[&str]| {
             let names = first();
-            found.extend(names.split_str(",").map(|name| paths(&[prefix], name, endings)));
+            let named = |name: &[u8]| {
+                paths(input_path, &[prefix.as_bytes(), name.trim()].concat(), endings)
+            };
+            found.extend(names.split_str(",").map(named));
         };
         match tokens.name(at) {
             b"input" if !tokens.is_argument(at + 1) => {
-                found.push(paths(&[""], &unbraced_name(tokens, at + 1), SOURCE));
+                found.push(paths(input_path, &unbraced_name(tokens, at + 1), SOURCE));
             }
             b"input" | b"include" | b"subfile" | b"InputIfFileExists" | b"includestandalone" => {
-                found.push(paths(&[""], &first(), SOURCE));
+                found.push(paths(input_path, &first(), SOURCE));
             }
             b"import" | b"subimport" => {
                 found.push(paths(&[first()], &argument(1).unwrap_or_default(), SOURCE));
@@ -65,17 +77,37 @@ impl References {
                 found.push(vec![self.made_bibliography.clone()]);
             }
             b"includegraphics" | b"includepdf" => {
-                found.push(paths(&self.graphics_path, &first(), GRAPHIC));
+                let folders = [&self.graphics_path[..], &input_path[1..]].concat();
+                found.push(paths(&folders, &first(), GRAPHIC));
             }
             b"lstinputlisting" | b"verbatiminput" | b"VerbatimInput" => {
-                found.push(paths(&[""], &first(), &[""]));
+                found.push(paths(input_path, &first(), &[""]));
             }
-            b"inputminted" => found.push(paths(&[""], &argument(1).unwrap_or_default(), &[""])),
+            b"inputminted" => {
+                found.push(paths(input_path, &argument(1).unwrap_or_default(), &[""]))
+            }
             b"graphicspath" if tokens.is_argument(at + 1) => {
                 self.graphics_path.truncate(1);
                 self.graphics_path.extend(braced(at + 1).map(|at| plain_text(tokens, at)));
             }
+            b"input@path" => self.add_input_folders(tokens, at),
             _ => {}
+        }
+    }
+
+    /// Takes the list after `\def\input@path`, `\newcommand{\input@path}` and the like. Folders are
+    /// only ever added, since only TeX knows which definition holds where.
+    fn add_input_folders(&mut self, tokens: &Tokens, at: usize) {
+        let list = at + 1 + usize::from(tokens.kind(at + 1) == Kind::CloseBrace);
+        if !tokens.is_argument(list) {
+            return;
+        }
+        for at in (list + 1..tokens.after(list)).filter(|&at| tokens.is_argument(at)) {
+            let mut folder = plain_text(tokens, at);
+            folder.extend(folder.last().is_some_and(|&last| last != b'/').then_some(b'/'));
+            if !self.input_path.contains(&folder) {
+                self.input_path.push(folder);
+            }
         }
     }
 }

@@ -5,6 +5,7 @@
 
 mod format;
 mod generators;
+mod input;
 mod layout;
 mod locate;
 mod measure;
@@ -14,6 +15,7 @@ mod syntax;
 mod task;
 mod types;
 
+pub(crate) use input::PddlFormat;
 pub use locate::{domain_candidates, part_of};
 pub use syntax::{MAX_BYTES, MAX_NESTING, Part};
 pub use task::Task;

@@ -15,13 +15,14 @@ use foldhash::HashSet;
 pub(crate) use self::encoding::Encoding;
 use self::process::Process;
 use self::protocol::{Greeting, ListId, Offer, Reply, Request};
-use crate::{AnyGenerator, Entry, Fault, Format, Successor, Useless};
+use crate::input::Input;
+use crate::{AnyGenerator, AnyState, Entry, Fault, State, Successor, Useless};
 
 /// What a plug-in is told, and how long it is waited for.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Settings {
-    /// The name of each of a state's files.
-    pub file_names: Vec<String>,
+    /// Gives the format, and the name of each of a state's files.
+    pub input: Arc<Input>,
     /// For plug-ins that shuffle.
     pub seed: u64,
     /// The longest wait for one line.
@@ -43,10 +44,7 @@ pub enum StartError {
 
 /// Runs `command` in a shell, and returns the generators that it offers. The process and its
 /// children end when the last of them is dropped, or this program ends in any way.
-pub fn start<S: Format>(
-    command: &str,
-    settings: Settings,
-) -> Result<Vec<AnyGenerator<S>>, StartError> {
+pub fn start(command: &str, settings: Settings) -> Result<Vec<AnyGenerator<AnyState>>, StartError> {
     let (session, greeting) = Session::start(command, &settings)?;
     let session = Mutex::new(Some(session));
     let plugin = Arc::new(Plugin { command: command.into(), settings, session, lists: 0.into() });
@@ -62,7 +60,7 @@ pub fn start<S: Format>(
 }
 
 /// Stands in for a plug-in that did not start, so that a search reports it as it does any fault.
-pub fn failed<S: Format>(command: &str, fault: Fault) -> AnyGenerator<S> {
+pub fn failed(command: &str, fault: Fault) -> AnyGenerator<AnyState> {
     AnyGenerator::from_sources(command, move |_| {
         let fault = fault.clone();
         Box::new(move || Entry::End(Some(fault.clone())))
@@ -102,16 +100,16 @@ impl Session {
 }
 
 /// The successors of one generator on one state.
-struct List<S> {
+struct List {
     plugin: Arc<Plugin>,
     name: String,
     id: ListId,
-    state: Arc<S>,
+    state: Arc<AnyState>,
     taken: usize,
 }
 
-impl<S: Format> List<S> {
-    fn next(&mut self) -> Result<Entry<S>, Fault> {
+impl List {
+    fn next(&mut self) -> Result<Entry<AnyState>, Fault> {
         let Plugin { command, settings, .. } = &*self.plugin;
         let mut current = self.plugin.session();
         loop {
@@ -137,21 +135,21 @@ impl<S: Format> List<S> {
         }
     }
 
-    fn next_in(&self, session: &mut Session) -> Result<Entry<S>, Fault> {
+    fn next_in(&self, session: &mut Session) -> Result<Entry<AnyState>, Fault> {
         let settings = &self.plugin.settings;
         if session.open.insert(self.id) {
             session.ever_opened += 1;
-            session.process.send(&Request::open(self.id, &self.name, &*self.state, settings));
+            session.process.send(&Request::open(self.id, &self.name, &self.state, settings));
             for _ in 0..self.taken {
                 self.ask(session)?;
             }
         }
         let Some(mut offer) = self.ask(session)? else { return Ok(Entry::End(None)) };
         let message = offer.message.take().unwrap_or_else(|| format!("Applied {}.", self.name));
-        Ok(match S::read(offer.files(&*self.state, &settings.file_names)?) {
+        Ok(match self.state.with_files(offer.files(&self.state, &settings.input)?) {
             Ok(state) => Entry::Successor(Successor { state, message }),
             Err(error) => {
-                let place = format!("{}:{error}", settings.file_names[error.file]);
+                let place = format!("{}:{error}", settings.input.files[error.file].name.display());
                 Entry::Useless(Useless::Invalid(place))
             }
         })
@@ -163,7 +161,7 @@ impl<S: Format> List<S> {
     }
 }
 
-impl<S> Drop for List<S> {
+impl Drop for List {
     fn drop(&mut self) {
         if let Some(session) = &mut *self.plugin.session()
             && session.open.remove(&self.id)

@@ -1,12 +1,16 @@
 //! The lines of JSON that go to and from a plug-in, as `docs/reference/plugins.md` describes them.
 
+use std::collections::BTreeMap;
+
 use bstr::ByteSlice;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Encoding, Settings};
-use crate::{Bytes, Fault, Format};
+use crate::folder::{Node, archive};
+use crate::input::{FileKind, Input};
+use crate::{AnyState, Bytes, Fault, State};
 
 const VERSION: u32 = 1;
 /// How much of a line that makes no sense is shown.
@@ -66,14 +70,32 @@ pub enum Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    pub fn open<S: Format>(list: ListId, generator: &'a str, state: &S, run: &Settings) -> Self {
-        let file = |(name, bytes): (&String, Bytes)| {
-            let encoding = Encoding::of(&bytes);
-            File { name: name.clone(), text: encoding.decode(&bytes), encoding: Some(encoding) }
-        };
-        let files = run.file_names.iter().zip(state.write()).map(file).collect();
-        let task = state.to_plain();
-        Self::Open { list, generator, seed: run.seed, format: S::NAME, files, task }
+    pub fn open(list: ListId, generator: &'a str, state: &AnyState, run: &Settings) -> Self {
+        let mut files = Vec::new();
+        visit_files(&run.input, &mut state.write(), |name, content| {
+            let encoding = Encoding::of(content);
+            files.push(File { name, text: encoding.decode(content), encoding: Some(encoding) });
+        });
+        let (format, task) = (run.input.format_name(), state.to_plain());
+        Self::Open { list, generator, seed: run.seed, format, files, task }
+    }
+}
+
+/// Shows `visit` each plain file of a state by its name, and takes over what it makes of the
+/// content. A plug-in sees the files in a folder, and nothing of a folder that is kept.
+fn visit_files(input: &Input, contents: &mut [Bytes], mut visit: impl FnMut(String, &mut Bytes)) {
+    for (file, content) in input.files.iter().zip(contents) {
+        if file.kind != FileKind::Folder {
+            visit(file.name.display().to_string(), content);
+        } else if !file.is_kept {
+            let mut entries = archive::entries(content).unwrap_or_default();
+            for entry in &mut entries {
+                if let Node::File { content, .. } = &mut entry.node {
+                    visit(file.name.join(&entry.name).display().to_string(), content);
+                }
+            }
+            *content = archive::pack(&entries);
+        }
     }
 }
 
@@ -115,22 +137,25 @@ pub struct Offer {
 
 impl Offer {
     /// All files of this successor of `state`.
-    pub fn files(self, state: &impl Format, names: &[String]) -> Result<Vec<Bytes>, Fault> {
+    pub fn files(self, state: &AnyState, input: &Input) -> Result<Vec<Bytes>, Fault> {
         let changed = match (self.files, self.task) {
             (Some(files), None) => files,
             (None, Some(task)) => return state.files_of_plain(task).map_err(Fault::Nonsense),
             _ => return nonsense("a successor has either `files` or `task`".into()),
         };
-        let mut files = state.write();
-        for File { name, text, encoding } in changed {
-            let Some((_, file)) = names.iter().zip(&mut files).find(|(own, _)| **own == name)
-            else {
-                return nonsense(format!("the state has no file {name:?}"));
-            };
-            let encoding = encoding.unwrap_or_else(|| Encoding::of(file));
-            *file = encoding.encode(text).map_err(Fault::Nonsense)?.into();
-        }
-        Ok(files)
+        let mut changed: BTreeMap<_, _> =
+            changed.into_iter().map(|file| (file.name.clone(), file)).collect();
+        let (mut files, mut fault) = (state.write(), None);
+        visit_files(input, &mut files, |name, content| {
+            if let Some(File { text, encoding, .. }) = changed.remove(&name) {
+                match encoding.unwrap_or_else(|| Encoding::of(content)).encode(text) {
+                    Ok(bytes) => *content = bytes.into(),
+                    Err(why) => fault = Some(why),
+                }
+            }
+        });
+        let unknown = changed.keys().next().map(|name| format!("the state has no file {name:?}"));
+        unknown.or(fault).map_or(Ok(files), nonsense)
     }
 }
 

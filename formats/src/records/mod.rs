@@ -5,12 +5,14 @@
 
 mod entities;
 mod field;
+mod input;
 mod parser;
 mod removal;
 mod renumber;
 mod schema;
 mod state;
 
+pub(crate) use input::RecordsFormat;
 pub use parser::{Discard, EntityField, Parser, Reason, Record};
 pub use schema::Schema;
 pub use state::Records;

@@ -13,9 +13,8 @@ use crate::{AnyGenerator, Bytes, Format, Measure, ReadError, State, counted};
 
 /// An instance of some size, and a solution to it.
 ///
-/// Its five files are all records, the instance size, the instance, the solution and the schema.
-/// So they say all that there is to say of it, and equal files get equal verdicts. The third and
-/// fourth only repeat the first, and are not read.
+/// Its four files are all records, the instance size, the instance and the solution. The last two
+/// only repeat the first, and are not read.
 pub struct Records<P = Schema> {
     pub(super) parser: Arc<P>,
     schema: Bytes,
@@ -37,6 +36,18 @@ impl<P: Parser> Records<P> {
         let (text, discards) = parse(&parser, parser.decode(raw), instance_size)?;
         let (parser, entities) = (Arc::new(parser), OnceLock::new());
         Ok((Self { parser, schema, instance_size, text, entities }, discards))
+    }
+
+    /// Reads the four files of a state.
+    pub(super) fn read_with(files: &[Bytes], schema: Bytes) -> Result<Self, ReadError> {
+        let [all, size, _, _] = files else {
+            let message = format!("expected 4 files, found {}", files.len());
+            return Err(ReadError::at(0, b"", 0, message));
+        };
+        let instance_size = integer(size.trim_ascii()).and_then(|size| size.try_into().ok());
+        let instance_size =
+            instance_size.ok_or_else(|| ReadError::at(1, size, 0, "expected the instance size"))?;
+        Ok(Self::clean(all, schema, instance_size)?.0)
     }
 
     /// How many entities of each kind there may be.
@@ -77,22 +88,23 @@ fn parse(
 }
 
 impl<P: Parser> State for Records<P> {
+    /// For a parser that needs no schema. With one, use [`Records::clean`].
     fn read(files: Vec<Bytes>) -> Result<Self, ReadError> {
-        let [all, size, _, _, schema] = &files[..] else {
-            let message = format!("expected 5 files, found {}", files.len());
-            return Err(ReadError::at(0, b"", 0, message));
-        };
-        let instance_size = integer(size.trim_ascii()).and_then(|size| size.try_into().ok());
-        let instance_size =
-            instance_size.ok_or_else(|| ReadError::at(1, size, 0, "expected the instance size"))?;
-        Ok(Self::clean(all, schema.clone(), instance_size)?.0)
+        Self::read_with(&files, Bytes::new())
+    }
+
+    fn with_files(&self, files: Vec<Bytes>) -> Result<Self, ReadError> {
+        Self::read_with(&files, self.schema.clone())
+    }
+
+    fn settings(&self) -> Option<Bytes> {
+        Some(self.schema.clone())
     }
 
     fn write(&self) -> Vec<Bytes> {
         let mut files =
             vec![self.text.joined().clone(), format!("{}\n", self.instance_size).into()];
         files.extend(self.text.write());
-        files.push(self.schema.clone());
         files
     }
 
@@ -116,7 +128,6 @@ impl<P: Parser> Textual for Records<P> {
 impl<P: Parser> Format for Records<P> {
     const NAME: &'static str = "records";
     const UNIT: &'static str = "record";
-    const ROLES: &'static [&'static str] = &["records", "size-file", "instance", "solution"];
 
     fn generators() -> Vec<AnyGenerator<Self>> {
         vec![

@@ -4,6 +4,7 @@
 //! removes goes through [`Task::without`], which keeps a valid task valid.
 
 mod generators;
+mod input;
 mod lists;
 mod measure;
 mod merge;
@@ -20,6 +21,7 @@ mod simulation;
 mod task;
 mod write;
 
+pub(crate) use input::SasFormat;
 pub use lists::Marks;
 pub use operators::{Change, Effect, Operator};
 pub use rebuild::Cuts;

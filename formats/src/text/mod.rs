@@ -8,6 +8,7 @@ mod brackets;
 mod bytes;
 mod content;
 mod cut;
+mod input;
 mod lines;
 mod span;
 #[cfg(test)]
@@ -16,6 +17,7 @@ mod tokens;
 
 pub use content::Text;
 pub use cut::{Rule, Textual, cutting};
+pub(crate) use input::TextFormat;
 pub(crate) use lines::lines_of;
 pub use span::Span;
 

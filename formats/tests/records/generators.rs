@@ -91,7 +91,7 @@ fn random_sets_of_edits_do_what_a_plain_model_does() {
             let chosen: Vec<_> = (0..listed.len()).filter(|_| random.random()).collect();
             let after = edits.apply(&chosen).unwrap();
             assert_eq!(after.measure() < state.measure(), !chosen.is_empty());
-            assert_eq!(<Records>::read(after.write()).unwrap().write(), after.write());
+            assert_eq!(after.with_files(after.write()).unwrap().write(), after.write());
             (Vec::from_iter(chosen.iter().map(|&at| listed[at])), after)
         };
 

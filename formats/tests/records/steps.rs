@@ -87,11 +87,12 @@ fn each_discard_has_its_line_and_reason() {
 }
 
 #[test]
-fn the_files_are_all_records_the_size_the_two_parts_and_the_schema() {
-    let files = clean(GRAPH, "s set1 1\ne 1 2", 3).0.write();
-    assert_eq!(files, ["e 1 2\ns set1 1\n", "3\n", "e 1 2\n", "s set1 1\n", GRAPH]);
-    assert_eq!(<Records>::read(files.clone()).unwrap().write(), files);
-    assert_eq!(clean(GRAPH, RAW, 3).0.smallest(), ["", "3\n", "", "", GRAPH]);
+fn the_files_are_all_records_the_size_and_the_two_parts() {
+    let state = clean(GRAPH, "s set1 1\ne 1 2", 3).0;
+    let files = state.write();
+    assert_eq!(files, ["e 1 2\ns set1 1\n", "3\n", "e 1 2\n", "s set1 1\n"]);
+    assert_eq!(state.with_files(files.clone()).unwrap().write(), files);
+    assert_eq!(clean(GRAPH, RAW, 3).0.smallest(), ["", "3\n", "", ""]);
 }
 
 #[test]

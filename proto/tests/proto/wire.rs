@@ -44,6 +44,7 @@ fn job() -> PackedJob {
         env: vec![("A".into(), "b".into())],
         writable: vec!["/w".into()],
         network: true,
+        directory: "sub".into(),
         outputs: vec!["out".into()],
         keep_failed: true,
     };

@@ -12,6 +12,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{Args, Command, FromArgMatches};
 use panga_coordinator::Observer;
+use panga_formats::input::Input;
 use panga_proto::{Ending, Excerpt, Number, Relation, Resource, StepResult};
 
 use self::draft::{Draft, Table};
@@ -21,7 +22,7 @@ use self::shell::{command, in_shell, words};
 use super::check::{Check, Checked};
 use crate::describe;
 use crate::evaluator_options::{duration, size};
-use crate::input::{FormatName, Input, InputOptions};
+use crate::input::InputOptions;
 use crate::settings::{FILE_NAME, SettingsFile, complaint};
 
 const SHOWN_LINES: usize = 10;
@@ -76,10 +77,10 @@ impl Observer for Notices {
 impl Interview {
     fn ask_for_input(&mut self) -> Result<Input> {
         ask("Input files", "", |answer| {
-            let whole = Path::new(answer).is_file().then(|| vec![answer.into()]);
+            let whole = Path::new(answer).exists().then(|| vec![answer.into()]);
             let paths = whole.map_or_else(|| words(answer), Ok)?;
             let arguments = ["--".into()].into_iter().chain(paths.clone());
-            let input = parse::<InputOptions>(arguments)?.read()?;
+            let input = parse::<InputOptions>(arguments)?.read(None)?;
             self.draft.main.set("inputs", paths);
             Ok(input)
         })
@@ -107,8 +108,8 @@ impl Interview {
 
     fn ask_for_command(&mut self, input: &Input) -> Result<StepResult> {
         say!("\nIn the command, {{}} stands for the input's files, which are otherwise appended.");
-        if input.format == FormatName::Sas {
-            say!("Write `< {{}}` if it reads the task from standard input, as `downward` does.");
+        if let Some(hint) = input.format().and_then(|format| format.command_hint()) {
+            say!("{hint}");
         }
         ask("Planner, or other command", "", |answer| {
             let mut draft = self.draft.clone();

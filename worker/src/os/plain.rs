@@ -94,7 +94,6 @@ impl Host {
         program: &Program,
         [stdin, stdout, stderr]: [OwnedFd; 3],
         _: &Setup,
-        start: &Start,
         _: &mut Writes,
     ) -> Result<(Pid, Option<NoGuard>), Refusal> {
         let text = |text: &CString| OsStr::from_bytes(text.as_bytes()).to_owned();
@@ -107,7 +106,7 @@ impl Host {
             .args(program.arguments[1..].iter().map(text))
             .env_clear()
             .envs(variables)
-            .current_dir(&start.folder)
+            .current_dir(&program.directory)
             .process_group(0)
             .stdin(stdin)
             .stdout(stdout)

@@ -5,7 +5,7 @@ use std::io::{self, BufReader, BufWriter, Cursor, Read, Seek, Take, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
-use panga_proto::{FileKind, FileSpec, Refusal};
+use panga_proto::{Evaluator, FileKind, FileSpec, Refusal};
 
 use crate::ipc::Start;
 use crate::{archive, refusal};
@@ -37,7 +37,7 @@ pub fn create_folder(folder: &Path) -> Result<(), Refusal> {
 /// Writes the files that follow each other in `contents`, and returns the path of all that it made.
 pub fn write(
     start: &Start,
-    files: &[FileSpec],
+    Evaluator { files, directory, .. }: &Evaluator,
     mut contents: impl Read,
 ) -> Result<Vec<PathBuf>, Refusal> {
     let failed = |file: &FileSpec, error: io::Error| match error.kind() {
@@ -47,6 +47,10 @@ pub fn write(
         _ => cannot_write(&start.folder.join(&file.name), &error),
     };
     // The folders come first, so that no link from an archive can lie on the way to a file.
+    if !directory.as_os_str().is_empty() {
+        let directory = start.folder.join(directory);
+        fs::create_dir_all(&directory).map_err(|error| cannot_write(&directory, &error))?;
+    }
     for file in files {
         let folder = match file.kind {
             FileKind::Folder => Some(&*file.name),

@@ -1,14 +1,14 @@
 //! Checks the result of one command against its conditions, and gives the verdict.
 
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use panga_proto::{
     Behaviour, Condition, Ending, Evaluator, Number, Operand, Refusal, Relation, Resource, Source,
     Step, Stream, Verdict, machetli,
 };
 
-use super::output_files;
+use super::output_files::Directory;
 use super::pattern::Pattern;
 use super::value::Finder;
 
@@ -78,7 +78,7 @@ impl Conditions {
     pub fn judge(
         &mut self,
         ending: Ending,
-        folder: &Path,
+        folder: &Directory,
         values: &mut Vec<(String, Number)>,
     ) -> (Verdict, Vec<bool>) {
         let checks = self.0.as_deref_mut().unwrap_or_default();
@@ -124,7 +124,12 @@ impl Check {
         })
     }
 
-    fn holds(&mut self, ending: Ending, folder: &Path, values: &mut Vec<(String, Number)>) -> bool {
+    fn holds(
+        &mut self,
+        ending: Ending,
+        folder: &Directory,
+        values: &mut Vec<(String, Number)>,
+    ) -> bool {
         match self {
             Self::Ends(wanted) => *wanted == ending,
             Self::Hangs => is_hang(ending),
@@ -141,11 +146,11 @@ impl Check {
 }
 
 impl Place {
-    fn number(&mut self, ending: Ending, folder: &Path) -> Option<Number> {
+    fn number(&mut self, ending: Ending, folder: &Directory) -> Option<Number> {
         match (self, ending) {
             (Self::Output(_, finder), _) => finder.finish(),
             (Self::File(name, finder), _) => {
-                let (file, size) = output_files::open(folder, name)?;
+                let (file, size) = folder.open(name)?;
                 io::copy(&mut file.take((size <= MOST_FILE_BYTES).then_some(size)?), finder)
                     .ok()?;
                 finder.finish()

@@ -10,6 +10,7 @@ use rustix::io::Errno;
 
 use super::denials::{Denials, Discard, Findings};
 use super::output::Capture;
+use super::output_files::Directory;
 use super::step::{Context, Finished, Running};
 use super::{Prepared, candidate, output_files};
 use crate::ipc::Start;
@@ -104,7 +105,7 @@ struct Ready {
 
 fn set_up(prepared: &Prepared, start: &Start, contents: impl io::Read) -> Result<Ready, Refusal> {
     let evaluator = &prepared.setup.evaluator;
-    let candidate = candidate::write(start, &evaluator.files, contents)?;
+    let candidate = candidate::write(start, evaluator, contents)?;
     let candidate_bytes = folder::measure(&start.folder);
     let stdin = evaluator.stdin.map(|index| start.folder.join(&evaluator.files[index].name));
     let stdin = stdin.as_deref().unwrap_or(Path::new("/dev/null"));
@@ -123,6 +124,7 @@ fn run_commands(
     socket: &UnixStream,
 ) -> io::Result<Outcome> {
     let (mut steps, mut values) = (Vec::new(), Vec::new());
+    let directory = Directory { job_folder: &start.folder, name: &setup.evaluator.directory };
     let (mut verdict, mut most) = (Verdict::Present, Usage::default());
     for ((command, conditions), stdin) in setup.evaluator.commands().zip(conditions).zip(inputs) {
         let context = Context { host, setup, start, candidate_bytes };
@@ -134,7 +136,7 @@ fn run_commands(
         let Some(finished) = finished else { return Ok(Outcome::Cancelled) };
         let ending = final_ending(&start.limits, &finished);
         let held;
-        (verdict, held) = conditions.judge(ending, &start.folder, &mut values);
+        (verdict, held) = conditions.judge(ending, &directory, &mut values);
         let Finished { usage, captures, .. } = finished;
         let [stdout, stderr] = captures.map(Capture::into_excerpt);
         most = most.or_more(usage);
@@ -148,7 +150,7 @@ fn run_commands(
         true => output_files::collect(&start.folder, &candidate),
         false => Vec::new(),
     };
-    let outputs = output_files::outputs(&start.folder, &setup.evaluator.outputs);
+    let outputs = output_files::outputs(&directory, &setup.evaluator.outputs);
     Ok(Outcome::Evaluated(Evaluation { verdict, usage: most, steps, values, outputs, folder }))
 }
 

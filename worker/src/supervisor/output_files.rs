@@ -16,8 +16,21 @@ const MOST_KEPT_FILES: usize = 256;
 /// Declared output files may together be as large as an input.
 const MOST_OUTPUT_BYTES: u64 = 1 << 30;
 
-/// The file at `name` within `folder`, and its size.
-pub fn open(folder: &Path, name: &Path) -> Option<(File, u64)> {
+/// The folder that a job's commands run in.
+pub struct Directory<'a> {
+    pub job_folder: &'a Path,
+    /// Its path below the job's folder. A command may have put a link on the way.
+    pub name: &'a Path,
+}
+
+impl Directory<'_> {
+    /// The file at `name` within it, and its size.
+    pub fn open(&self, name: &Path) -> Option<(File, u64)> {
+        open(self.job_folder, &self.name.join(name))
+    }
+}
+
+fn open(folder: &Path, name: &Path) -> Option<(File, u64)> {
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
     let mut file = File::open(folder).ok()?;
     for part in name.components().filter(|part| *part != Component::CurDir) {
@@ -29,9 +42,9 @@ pub fn open(folder: &Path, name: &Path) -> Option<(File, u64)> {
 }
 
 /// Those of the declared output files that are there.
-pub fn outputs(folder: &Path, names: &[PathBuf]) -> Vec<KeptFile> {
+pub fn outputs(folder: &Directory, names: &[PathBuf]) -> Vec<KeptFile> {
     let mut room = MOST_OUTPUT_BYTES;
-    names.iter().filter_map(|name| read(folder, name, &mut room)).collect()
+    names.iter().filter_map(|name| Some(read(folder.open(name)?, name, &mut room))).collect()
 }
 
 /// The files in `folder` other than those at the `candidate`'s paths, with as many contents as
@@ -41,19 +54,20 @@ pub fn collect(folder: &Path, candidate: &[PathBuf]) -> Vec<KeptFile> {
     let mut room = MOST_KEPT_BYTES;
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
     let new = entries.filter(|entry| !candidate.contains(entry.path()));
-    let files =
-        new.filter_map(|entry| read(folder, entry.path().strip_prefix(folder).ok()?, &mut room));
+    let files = new.filter_map(|entry| {
+        let name = entry.path().strip_prefix(folder).ok()?;
+        Some(read(open(folder, name)?, name, &mut room))
+    });
     files.take(MOST_KEPT_FILES).collect()
 }
 
 /// The file has its content only if that fits into `room`, which then shrinks.
-fn read(folder: &Path, name: &Path, room: &mut u64) -> Option<KeptFile> {
-    let (file, size) = open(folder, name)?;
+fn read((file, size): (File, u64), name: &Path, room: &mut u64) -> KeptFile {
     let content = room.checked_sub(size).and_then(|left| {
         let mut content = Vec::new();
         file.take(size).read_to_end(&mut content).ok()?;
         *room = left;
         Some(content.into())
     });
-    Some(KeptFile { name: name.into(), content })
+    KeptFile { name: name.into(), content }
 }

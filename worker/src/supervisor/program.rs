@@ -21,6 +21,8 @@ pub struct Program {
     pub path: CString,
     pub arguments: Vec<CString>,
     pub environment: Vec<CString>,
+    /// Where it starts.
+    pub directory: PathBuf,
     /// What its `#!` line names.
     interpreter: Option<PathBuf>,
 }
@@ -30,10 +32,12 @@ impl Program {
         let search_path = setup.environment.iter().find(|(name, _)| name == "PATH");
         let search_path = search_path.map_or(OsStr::new("/usr/bin:/bin"), |(_, value)| value);
         let name = Path::new(&command[0]);
-        let path = locate(name, search_path, folder)?;
-        let interpreter = interpreter(&path, search_path, folder)?;
+        let directory = PathBuf::from_iter(folder.iter().chain(&setup.evaluator.directory));
+        let path = locate(name, search_path, &directory)?;
+        let interpreter = interpreter(&path, search_path, &directory)?;
 
-        let own = setup.folder_variables.iter().map(|name| (name, folder.as_os_str()));
+        let value = |name| if name == "PWD" { directory.as_os_str() } else { folder.as_os_str() };
+        let own = setup.folder_variables.iter().map(|name| (name, value(name)));
         let variables = setup.environment.iter().map(|(name, value)| (name, value.as_os_str()));
         let assignments = variables
             .chain(own)
@@ -42,6 +46,7 @@ impl Program {
             path: c_string(path.into())?,
             arguments: (command.iter().cloned().map(c_string)).collect::<Result<_, _>>()?,
             environment: assignments.map(c_string).collect::<Result<_, _>>()?,
+            directory,
             interpreter,
         })
     }

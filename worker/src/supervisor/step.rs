@@ -74,7 +74,7 @@ impl<'a> Running<'a> {
 
         let meter = Meter::start(&start.limits, &start.folder, candidate_bytes);
         let streams = [stdin.into(), stdout_end.into(), stderr_end.into()];
-        let (main, guard) = host.spawn(&program, streams, setup, start, writes)?;
+        let (main, guard) = host.spawn(&program, streams, setup, writes)?;
         let (captures, reaped) = ([stdout, stderr], Reaped::default());
         Ok(Self { host, start, conditions, main, guard, captures, meter, reaped })
     }

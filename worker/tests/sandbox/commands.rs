@@ -167,11 +167,15 @@ fn archive(link: &Path) -> bytes::Bytes {
 #[test]
 fn files_keep_their_run_bits_and_folders_are_unpacked() {
     let spec = |name: &str, kind| FileSpec { name: name.into(), kind };
-    let mut job = shell("work/link && bin/run && ./tool && test ! -x input").with(|evaluator| {
-        let more =
-            [("work", FileKind::Folder), (".", FileKind::Folder), ("tool", FileKind::Executable)];
-        evaluator.files.extend(more.map(|(name, kind)| spec(name, kind)));
-    });
+    let mut job =
+        shell("work/link && sub/folder/bin/run && ./tool && test ! -x input").with(|evaluator| {
+            let more = [
+                ("work", FileKind::Folder),
+                ("sub/folder", FileKind::Folder),
+                ("tool", FileKind::Executable),
+            ];
+            evaluator.files.extend(more.map(|(name, kind)| spec(name, kind)));
+        });
     let folder = archive("bin/run".as_ref());
     job.files.extend([folder.clone(), folder, "#!/bin/sh\necho outer\n".into()]);
     assert_eq!(Fixture::local().output(job), "inner\ninner\nouter\n");
@@ -201,4 +205,15 @@ fn declared_outputs_come_back_even_if_no_message_could_hold_them() {
     };
     let expected = [kept("large", vec![0; 20_000_000]), kept("small", b"small\n".into())];
     assert!(Fixture::local().run(job).outputs == expected);
+}
+
+#[test]
+fn commands_may_run_in_a_subfolder_and_their_outputs_are_found_from_there() {
+    let job = shell(r#"test "$PWD" = "$TMPDIR/a/b" && cp ../../input copy"#).with(|evaluator| {
+        (evaluator.directory, evaluator.outputs) = ("a/b".into(), vec!["copy".into()]);
+    });
+    let fixture = Fixture::local();
+    assert_eq!(fixture.run(job).outputs[0].content, Some("candidate\n".into()));
+    let outside = shell("true").with(|evaluator| evaluator.directory = "..".into());
+    fixture.assert_refused(outside, &["leaves the job's folder"]);
 }

@@ -106,7 +106,6 @@ impl Host {
         program: &Program,
         streams: [OwnedFd; 3],
         setup: &Setup,
-        start: &Start,
         writes: &'a mut Writes,
     ) -> Result<(Pid, Option<Guard<'a>>), Refusal> {
         let cannot_confine = |error| refusal!("cannot set up the sandbox: {error}");
@@ -114,12 +113,12 @@ impl Host {
             confinement.for_job(setup.evaluator.network, writes).map(|it| (it, *privileges))
         });
         let sandbox = sandbox.transpose().map_err(cannot_confine)?;
-        let folder = File::open(&start.folder).map_err(cannot_confine)?;
+        let directory = File::open(&program.directory).map_err(cannot_confine)?;
         let mut launch = Launch {
             program,
             arguments: pointers(&program.arguments),
             environment: pointers(&program.environment),
-            folder: folder.as_fd(),
+            folder: directory.as_fd(),
             streams: &streams,
             sandbox: sandbox.as_ref(),
             requests: None,

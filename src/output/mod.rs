@@ -3,22 +3,26 @@
 //! While a run lasts, the files of a state with several are links that lead through one further
 //! link, so that a single rename switches them all. At the end they become plain files.
 
+mod files;
+
+use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use bytes::Bytes;
+use panga_formats::input::{Input, InputFile, WORK_FOLDER as WORK};
+use panga_proto::{FileKind, FileSpec};
 
-use crate::command_line::{Files, as_argument};
+use self::files::{move_over, remove};
+pub use self::files::{stored_names, write_new, write_result};
 use crate::describe;
-use crate::input::Input;
+use crate::evaluator_command::{as_argument, file_specs};
 
 const DEFAULT_NAME: &str = "panga-out";
-/// Holds all that is neither result nor report.
-const WORK: &str = ".panga";
 /// The file that makes a folder that of a run.
 pub const SETTINGS: &str = "settings.json";
 const CURRENT: &str = "current";
@@ -34,9 +38,14 @@ pub fn work_file(folder: &Path, name: &str) -> PathBuf {
 
 pub struct OutputFolder {
     path: PathBuf,
-    /// Of all the files of a state. The first `results` of them are the result.
-    names: Vec<PathBuf>,
-    results: usize,
+    /// All files of a state.
+    specs: Vec<FileSpec>,
+    /// The positions of the result's outermost files and folders that hold something to reduce.
+    results: Vec<usize>,
+    /// The positions of the other outermost ones, which are kept.
+    fixed: Vec<usize>,
+    /// The positions of the files that follow from the result.
+    derived: Vec<usize>,
     created: bool,
     /// Whether this process has saved a state.
     saved: bool,
@@ -49,12 +58,12 @@ impl OutputFolder {
     pub fn claim(path: Option<&Path>, input: &Input) -> Result<Self> {
         let path = PathBuf::from(as_argument(path.map_or_else(unused_name, PathBuf::from)));
         let created = !path.exists();
-        let results = input.result_names();
+        let results: Vec<_> = input.files.iter().map(|file| file.name.clone()).collect();
         ensure!(
             !results.iter().any(|name| name.starts_with(WORK)),
             "the output folder needs the name {WORK} for itself. Rename that input."
         );
-        let reports = REPORTS.map(|extension| report_name(&results, extension));
+        let reports = REPORTS.map(|extension| report_name(&file_specs(&input.files), extension));
         let mut ours = results.iter().chain(&reports).map(|name| path.join(name));
         if let Some(taken) = ours.find(|file| file.symlink_metadata().is_ok()) {
             let resume = match path.join(WORK).is_dir() {
@@ -81,13 +90,41 @@ impl OutputFolder {
     /// Takes over the folder of a run on `input`, with the result that it holds.
     pub fn open(path: &Path, input: &Input) -> Result<Self> {
         let _lock = lock(path)?;
-        let (names, results) = (input.names(), input.result_names().len());
-        let read = |(index, name)| {
-            let folder = if index < results { path.into() } else { work_file(path, CURRENT) };
-            fs::read(Path::join(&folder, name)).ok().map(Bytes::from)
+        let specs = file_specs(&input.files);
+        let folders: HashSet<_> = specs
+            .iter()
+            .filter(|spec| spec.kind == FileKind::Folder)
+            .map(|spec| &*spec.name)
+            .collect();
+        let is_outermost =
+            |&at: &usize| !specs[at].name.ancestors().skip(1).any(|outer| folders.contains(outer));
+        let is_reduced = |&at: &usize| {
+            !input.files[at].is_kept
+                || input
+                    .files
+                    .iter()
+                    .any(|file| !file.is_kept && file.name.starts_with(&specs[at].name))
         };
-        let best = names.iter().enumerate().map(read).collect();
-        Ok(Self { path: path.into(), names, results, created: false, saved: false, best, _lock })
+        let (own, derived): (Vec<_>, Vec<_>) =
+            (0..specs.len()).filter(is_outermost).partition(|&at| input.is_result(at));
+        let (results, fixed) = own.into_iter().partition(is_reduced);
+        let read = |(position, spec)| match &input.files[position] {
+            InputFile { is_kept: true, content, .. } => Some(content.clone()),
+            _ if input.is_result(position) => files::read(path, spec, &specs).ok(),
+            _ => files::read(&work_file(path, CURRENT), spec, &specs).ok(),
+        };
+        let best = specs.iter().enumerate().map(read).collect();
+        Ok(Self {
+            path: path.into(),
+            specs,
+            results,
+            fixed,
+            derived,
+            created: false,
+            saved: false,
+            best,
+            _lock,
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -96,15 +133,28 @@ impl OutputFolder {
 
     /// Where the result's files are.
     pub fn files(&self) -> Vec<PathBuf> {
-        self.result_names().iter().map(|name| self.path.join(name)).collect()
-    }
-
-    fn result_names(&self) -> &[PathBuf] {
-        &self.names[..self.results]
+        self.results.iter().map(|&at| self.path.join(&self.specs[at].name)).collect()
     }
 
     pub fn report(&self, extension: &str) -> PathBuf {
-        self.path.join(report_name(self.result_names(), extension))
+        self.path.join(report_name(&self.specs, extension))
+    }
+
+    /// A shell command that, run in this folder, copies the result to `"$d"` as a job has it.
+    pub fn copying(&self) -> String {
+        let first_parts = self
+            .results
+            .iter()
+            .chain(&self.fixed)
+            .flat_map(|&at| self.specs[at].name.iter().next());
+        let words =
+            BTreeSet::from_iter(first_parts).into_iter().map(|part| as_argument(part.into()));
+        let mut command = format!(r#"cp -RP {} "$d""#, describe::command(&Vec::from_iter(words)));
+        for name in self.derived.iter().map(|&at| &self.specs[at].name) {
+            let source = describe::command(&[work_file(Path::new(""), CURRENT).join(name).into()]);
+            command += &format!(" && cp {source} {}", describe::in_fresh_folder(name));
+        }
+        command
     }
 
     /// The state that is the result now.
@@ -116,9 +166,16 @@ impl OutputFolder {
     pub fn save(&mut self, files: &[Bytes]) -> io::Result<()> {
         if !self.saved {
             REPORTS.iter().try_for_each(|extension| remove(&self.report(extension)))?;
+            for &at in
+                self.fixed.iter().filter(|&&at| !self.path.join(&self.specs[at].name).exists())
+            {
+                self.place(at, files, false)?;
+            }
         }
-        match (&self.files()[..], files) {
-            ([path], [file]) => self.replace(path, file, false)?,
+        match (&self.results[..], &self.derived[..]) {
+            (&[only], []) if self.specs[only].kind != FileKind::Folder => {
+                self.place(only, files, false)?
+            }
             _ => self.switch_links(files)?,
         }
         (self.saved, self.best) = (true, Some(files.into()));
@@ -133,13 +190,13 @@ impl OutputFolder {
         let generation = last.map_or(0, |last| (last % 3 + 1) % 3).to_string();
         let folder = work_file(&self.path, &generation);
         remove(&folder)?;
-        write_new(&folder, &self.names, files)?;
+        self.write_within(&folder, &[&self.results[..], &self.derived].concat(), files)?;
         if last.is_none() {
             // Copying an output folder may have turned the link into a folder.
             remove(&current)?;
         }
         if !self.saved {
-            for name in self.result_names() {
+            for name in self.results.iter().map(|&at| &self.specs[at].name) {
                 let up: PathBuf = name.iter().skip(1).map(|_| "..").collect();
                 self.link(&up.join(WORK).join(CURRENT).join(name), &self.path.join(name))?;
             }
@@ -151,45 +208,76 @@ impl OutputFolder {
         let draft = work_file(&self.path, "next");
         remove(&draft)?;
         symlink(target, &draft)?;
-        create_parent(link)?;
-        fs::rename(draft, link)
+        move_over(&draft, link)
+    }
+
+    /// Writes the files at the `outermost` positions into `folder`, with those that lie within them.
+    fn write_within(&self, folder: &Path, outermost: &[usize], files: &[Bytes]) -> io::Result<()> {
+        let outer: HashSet<_> = outermost.iter().map(|&at| &*self.specs[at].name).collect();
+        let is_within =
+            |(spec, _): &(&FileSpec, _)| spec.name.ancestors().any(|name| outer.contains(name));
+        let within = self.specs.iter().zip(files).filter(is_within);
+        let (specs, files): (Vec<_>, Vec<_>) =
+            within.map(|(spec, file)| (spec.clone(), file.clone())).unzip();
+        write_new(folder, &specs, &files)
+    }
+
+    /// Puts the outermost file or folder at `position` in its place in one step.
+    fn place(&self, position: usize, files: &[Bytes], durably: bool) -> io::Result<()> {
+        let (staging, name) = (work_file(&self.path, "staging"), &self.specs[position].name);
+        remove(&staging)?;
+        self.write_within(&staging, &[position], files)?;
+        if durably {
+            File::open(staging.join(name))?.sync_data()?;
+        }
+        move_over(&staging.join(name), &self.path.join(name))?;
+        remove(&staging)
     }
 
     /// Writes a file in the folder in one step.
-    pub fn replace(&self, path: &Path, content: &[u8], durably: bool) -> io::Result<()> {
+    pub fn replace(&self, path: &Path, content: &[u8]) -> io::Result<()> {
         let draft = work_file(&self.path, "draft");
-        let mut file = File::create(&draft)?;
-        file.write_all(content)?;
-        if durably {
-            file.sync_data()?;
-        }
+        fs::write(&draft, content)?;
         fs::rename(draft, path)
     }
 
     /// Keeps a whole state among the run's own files, under `label`.
     pub fn keep(&self, label: &str, files: &[Bytes]) -> io::Result<()> {
+        self.store(label, &self.specs, files)
+    }
+
+    /// The same for any files.
+    pub fn store(&self, label: &str, specs: &[FileSpec], files: &[Bytes]) -> io::Result<()> {
         let folder = work_file(&self.path, label);
         remove(&folder)?;
-        write_new(&folder, &self.names, files)
+        write_new(
+            &folder,
+            &Vec::from_iter(stored_names(specs).into_iter().map(FileSpec::from)),
+            files,
+        )
     }
 
     /// The state that was kept under `label`.
     pub fn kept(&self, label: &str) -> io::Result<Vec<Bytes>> {
         let folder = work_file(&self.path, label);
-        self.names.iter().map(|name| fs::read(folder.join(name)).map(Bytes::from)).collect()
+        stored_names(&self.specs)
+            .iter()
+            .map(|name| fs::read(folder.join(name)).map(Bytes::from))
+            .collect()
     }
 
     /// Leaves the result as plain files.
     pub fn finish(&self) -> io::Result<()> {
-        let mut results = self.files().into_iter().zip(self.best.iter().flatten());
-        results.try_for_each(|(path, content)| self.replace(&path, content, true))
+        let Some(best) = &self.best else { return Ok(()) };
+        self.results.iter().try_for_each(|&at| self.place(at, best, true))
     }
 
     /// Leaves nothing of a new run, so that it can be tried again as it was typed.
     pub fn discard(&self) {
         if self.saved {
-            self.files().iter().for_each(|file| drop(fs::remove_file(file)));
-            let inner = self.result_names().iter().flat_map(|name| name.ancestors().skip(1));
+            let names = self.results.iter().chain(&self.fixed).map(|&at| &self.specs[at].name);
+            names.clone().for_each(|name| drop(remove(&self.path.join(name))));
+            let inner = names.flat_map(|name| name.ancestors().skip(1));
             let inner = inner.filter(|folder| !folder.as_os_str().is_empty());
             inner.for_each(|folder| drop(fs::remove_dir(self.path.join(folder))));
         }
@@ -222,15 +310,6 @@ fn lock(folder: &Path) -> Result<File> {
     bail!("another run of Panga is using {}. Stop it, or wait for it.", folder.display())
 }
 
-/// Removes a file, link or folder, if it is there.
-fn remove(path: &Path) -> io::Result<()> {
-    match path.symlink_metadata() {
-        Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path),
-        Ok(_) => fs::remove_file(path),
-        Err(_) => Ok(()),
-    }
-}
-
 fn unused_name() -> PathBuf {
     let numbered = (2..).map(|number| format!("{DEFAULT_NAME}-{number}"));
     let mut names = std::iter::once(DEFAULT_NAME.into()).chain(numbered).map(PathBuf::from);
@@ -238,28 +317,10 @@ fn unused_name() -> PathBuf {
 }
 
 /// The report gives way to an input of its name.
-fn report_name(inputs: &[PathBuf], extension: &str) -> PathBuf {
+fn report_name(inputs: &[FileSpec], extension: &str) -> PathBuf {
     let mut name = format!("report.{extension}");
-    while inputs.iter().any(|input| input == Path::new(&name)) {
+    while inputs.iter().any(|input| input.name.starts_with(&name)) {
         name.insert_str(0, "panga-");
     }
     name.into()
-}
-
-/// Writes a state's files into `folder`, and overwrites nothing.
-pub fn write_new(folder: &Path, names: &[PathBuf], files: &[Bytes]) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
-    let paths: Vec<_> = names.iter().map(|name| folder.join(name)).collect();
-    if let Some(taken) = paths.iter().find(|path| path.exists()) {
-        let message = format!("{} exists, and is never overwritten", taken.display());
-        return Err(io::Error::new(ErrorKind::AlreadyExists, message));
-    }
-    paths.iter().zip(files).try_for_each(|(path, file)| {
-        create_parent(path)?;
-        File::create_new(path)?.write_all(file)
-    })
-}
-
-fn create_parent(file: &Path) -> io::Result<()> {
-    file.parent().map_or(Ok(()), fs::create_dir_all)
 }
