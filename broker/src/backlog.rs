@@ -4,6 +4,7 @@
 //! expires as the next is published. It has its own connection, so that no fault of the queue can
 //! delay a job.
 
+use std::convert::Infallible;
 use std::time::Duration;
 
 use lapin::BasicProperties;
@@ -19,29 +20,42 @@ use crate::{Broker, Connection, ConnectionError};
 const DEPTH_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Keeps as many markers in the queue as `waiting` says, until its sender is dropped.
-pub async fn publish(broker: Broker, run: PeerId, mut waiting: watch::Receiver<u32>) {
-    while let Err(error) = publish_until_error(&broker, run, &mut waiting).await {
-        tracing::debug!(%error, "cannot publish the backlog");
-        sleep(HEARTBEAT).await;
+pub async fn publish(broker: Broker, run: PeerId, waiting: watch::Receiver<u32>) {
+    let (mut connection, mut sender) = (None, waiting.clone());
+    let publishing = async {
+        loop {
+            let Err(error) = publish_until_error(&broker, run, &waiting, &mut connection).await;
+            tracing::debug!(%error, "cannot publish the backlog");
+            sleep(HEARTBEAT).await;
+        }
+    };
+    tokio::select! {
+        _ = publishing => {}
+        _ = sender.wait_for(|_| false) => {}
+    }
+    if let Some(connection) = connection {
+        connection.close().await;
     }
 }
 
 async fn publish_until_error(
     broker: &Broker,
     run: PeerId,
-    waiting: &mut watch::Receiver<u32>,
-) -> Result<(), ConnectionError> {
-    let (connection, queue) = (declare(broker).await?, broker.pool.backlog_queue());
+    waiting: &watch::Receiver<u32>,
+    connection: &mut Option<Connection>,
+) -> Result<Infallible, ConnectionError> {
+    let (connection, mut waiting) = (connection.insert(declare(broker).await?), waiting.clone());
+    let queue = broker.pool.backlog_queue();
     let marker = codec::seal(run, &Message::Backlog).unwrap_or_default();
-    let expiry =
-        BasicProperties::default().with_expiration(HEARTBEAT.as_millis().to_string().into());
-    while let Ok(count) = waiting.wait_for(|count| *count > 0).await.map(|count| *count) {
+    let expiry = HEARTBEAT.as_millis().to_string().into();
+    let expiry = BasicProperties::default().with_expiration(expiry);
+    loop {
+        let count = waiting.wait_for(|count| *count > 0).await.map_or(0, |count| *count);
         for _ in 0..count {
             connection.publish(&queue, &marker, expiry.clone()).await?;
         }
         sleep(HEARTBEAT).await;
     }
-    Ok(())
 }
 
 /// Makes the queue, as a replicated one unless it is there with another type.

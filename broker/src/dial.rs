@@ -1,6 +1,7 @@
 //! Logs in to whichever of a broker's nodes, and of a node's addresses, answers first.
 
 use std::io;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use async_rs::TokioRuntime;
@@ -21,11 +22,18 @@ const HEAD_START: Duration = Duration::from_millis(500);
 
 /// Connects under a name that the broker shows to its operator.
 pub(crate) async fn dial(broker: &Broker, name: &str) -> lapin::Result<Connection> {
-    let login = |node: &AMQPUri| log_in(node.clone(), broker.tls.clone(), format!("panga {name}"));
-    first_success(broker.nodes.iter().map(login).collect()).await.map_err(|mut errors| {
+    let mut order = Vec::from_iter(0..broker.nodes.len());
+    order.rotate_left(broker.preferred.load(Ordering::Relaxed));
+    let attempts = order.into_iter().map(|node| {
+        let login = log_in(broker.nodes[node].clone(), broker.tls.clone(), format!("panga {name}"));
+        async move { Ok((node, login.await?)) }
+    });
+    let (node, connection) = first_success(attempts.collect()).await.map_err(|mut errors| {
         // A node that refuses the login says more than one that is down.
         errors.swap_remove(errors.iter().position(lapin::Error::is_amqp_error).unwrap_or(0))
-    })
+    })?;
+    broker.preferred.store(node, Ordering::Relaxed);
+    Ok(connection)
 }
 
 async fn log_in(

@@ -1,6 +1,8 @@
 //! Where a pool is, and the credentials for it. Nothing here ever prints the password.
 
 use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 
 use lapin::tcp::RustlsConnector;
 use lapin::uri::{AMQPScheme, AMQPUri};
@@ -15,6 +17,8 @@ const HEARTBEAT_SECONDS: u16 = 5;
 pub struct Broker {
     /// One for each host of the URL. They differ only in host and port.
     pub(crate) nodes: Vec<AMQPUri>,
+    /// The node that answered last, which is tried first.
+    pub(crate) preferred: Arc<AtomicUsize>,
     pub(crate) tls: Option<RustlsConnector>,
     /// The pool.
     pub pool: PoolName,
@@ -75,7 +79,7 @@ impl Broker {
             AMQPScheme::AMQP if tls.authorities.is_none() && tls.identity.is_none() => None,
             AMQPScheme::AMQP => return Err(BrokerError::NotEncrypted),
         };
-        Ok(Self { nodes, tls, pool })
+        Ok(Self { nodes, preferred: Arc::default(), tls, pool })
     }
 }
 

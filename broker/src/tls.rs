@@ -45,7 +45,7 @@ fn certificates(
 }
 
 /// By a word of the error's text, since rustls passes most of these on without a type of their own.
-const CAUSES: [(&str, &str); 7] = [
+const CAUSES: [(&str, &str); 8] = [
     (
         "UnsupportedCertVersion",
         "{} is of X.509 version 1, and only version 3 is accepted: issue it again with an \
@@ -61,6 +61,10 @@ const CAUSES: [(&str, &str); 7] = [
         "UnknownIssuer",
         "{} is self-signed or from an unknown authority: give it, or its authority's certificate, \
          to --tls-ca",
+    ),
+    (
+        "BadSignature",
+        "{} was not signed by the authority of that name: --tls-ca may be out of date",
     ),
     ("not valid for name", "the URL's host is not among the subjectAltName entries of {}"),
     ("KeyMismatch", "{} does not belong to the key of --tls-key"),

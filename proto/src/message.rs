@@ -84,8 +84,12 @@ pub enum Transfer {
     Fetch { blob: BlobId, offset: u64 },
     /// To a reader: that chunk, or `None` if the blob is no longer on offer.
     Chunk { blob: BlobId, offset: u64, bytes: Option<Bytes> },
-    /// To the owner: put the blob on the broker. `is_stalled` if none of it has come for long.
-    Upload { blob: BlobId, is_stalled: bool },
+    /// To the owner: put the blob on the broker, unless it is there.
+    Upload { blob: BlobId },
+    /// To a reader: the broker has the blob, or is getting it.
+    Available { blob: BlobId },
+    /// To the owner: the broker does not provide the blob. `is_lasting` if none has come for long.
+    Unreadable { blob: BlobId, is_lasting: bool },
 }
 
 /// A [`Job`](crate::Job) as it travels.

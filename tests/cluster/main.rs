@@ -3,10 +3,12 @@
 mod bad_evaluators;
 mod broker;
 mod containment;
+mod environment;
 mod faults;
 mod fixture;
 mod library;
 mod operating;
+mod outages;
 mod process;
 mod proxy;
 mod raw_client;
@@ -15,3 +17,4 @@ mod refusals;
 mod secrets;
 mod sharing;
 mod shipping;
+mod transfers;

@@ -1,4 +1,4 @@
-//! A link to the broker that a test can cut, freeze and heal.
+//! A link to the broker that a test can cut, freeze, heal and meter.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
@@ -19,6 +19,10 @@ pub enum Condition {
 struct State {
     condition: Condition,
     streams: Vec<TcpStream>,
+    /// The bytes that have passed, in both directions.
+    bytes: usize,
+    /// A connection that has carried more than this is frozen.
+    quota: Option<usize>,
 }
 
 type Shared = Arc<(Mutex<State>, Condvar)>;
@@ -51,6 +55,16 @@ impl Proxy {
         proxy
     }
 
+    pub fn bytes(&self) -> usize {
+        self.shared.0.lock().unwrap().bytes
+    }
+
+    /// Holds up every connection that has carried this many bytes one way, as if it were very slow.
+    pub fn set_quota(&self, quota: Option<usize>) {
+        self.shared.0.lock().unwrap().quota = quota;
+        self.shared.1.notify_all();
+    }
+
     pub fn set(&self, condition: Condition) {
         let mut state = self.shared.0.lock().unwrap();
         state.condition = condition;
@@ -64,15 +78,20 @@ impl Proxy {
 impl Drop for Proxy {
     fn drop(&mut self) {
         self.set(Condition::Cut);
+        self.set_quota(None);
     }
 }
 
 fn pass_on(mut from: TcpStream, mut to: TcpStream, (state, changed): &(Mutex<State>, Condvar)) {
     let _ = to.set_nodelay(true);
-    let mut buffer = vec![0; 1 << 16];
+    let (mut buffer, mut carried) = (vec![0; 1 << 16], 0);
     loop {
         let length = from.read(&mut buffer).unwrap_or(0);
-        drop(changed.wait_while(state.lock().unwrap(), |it| it.condition == Condition::Frozen));
+        let is_held = |state: &mut State| {
+            state.condition == Condition::Frozen || state.quota.is_some_and(|quota| carried > quota)
+        };
+        changed.wait_while(state.lock().unwrap(), is_held).unwrap().bytes += length;
+        carried += length;
         if length == 0 || to.write_all(&buffer[..length]).is_err() {
             let _ = to.shutdown(Shutdown::Both);
             return;

@@ -32,6 +32,11 @@ impl RawClient {
         self.runtime.block_on(self.connection.send(to, bytes)).unwrap();
     }
 
+    /// How many messages a queue has, if the broker has the queue.
+    pub fn depth(&self, queue: &str) -> Option<u32> {
+        self.runtime.block_on(self.connection.depth(queue)).unwrap()
+    }
+
     pub fn receive(&mut self) -> Vec<u8> {
         let next = self.runtime.block_on(async { timeout(PATIENCE, self.inbox.next()).await });
         next.unwrap().unwrap().unwrap().data

@@ -99,3 +99,65 @@ fn a_runs_secret_is_not_shipped_with_its_folder() {
         fixture.command("check input --broker-file project/secret --ship project -- project/check");
     fixture.start(check.env_remove("PANGA_BROKER")).succeeds();
 }
+
+#[test]
+fn a_client_certificate_can_stand_in_for_the_password() {
+    let (fixture, folder) = (Fixture::new(), SHARED.folder.display());
+    let url = format!("amqps://127.0.0.1:{}?auth_mechanism=external", SHARED.tls_port());
+    let files = format!("'{folder}/ca.pem' --tls-cert '{folder}/client.pem' --tls-key");
+    let mut status = fixture.command(&format!("status --tls-ca {files} '{folder}/client.key'"));
+    fixture.start(status.env("PANGA_BROKER", url)).succeeds();
+}
+
+const UNUSUAL_CERTIFICATES: &str = "
+    key='-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=test-broker'
+    name='-addext subjectAltName=IP:127.0.0.1'
+    openssl req -x509 $key $name -keyout authority.key -out authority.pem
+    openssl req -x509 $key $name -addext basicConstraints=CA:FALSE -keyout good.key -out good.pem
+    openssl req -x509 $key -addext basicConstraints=CA:FALSE -keyout nameless.key -out nameless.pem
+    openssl req -new $key -keyout old.key -out old.csr
+    openssl x509 -req -in old.csr -CA authority.pem -CAkey authority.key -out old.pem
+    openssl x509 -text -in old.pem | grep -q 'Version: 1' ||
+        openssl req -x509v1 $key -CA authority.pem -CAkey authority.key -keyout old.key -out old.pem";
+
+#[test]
+fn a_certificate_that_cannot_be_used_is_explained() {
+    let fixture = Fixture::new();
+    let mut making = Command::new("sh");
+    fixture
+        .start(making.args(["-ec", UNUSUAL_CERTIFICATES]).current_dir(fixture.path("")))
+        .succeeds();
+    let old_client = "--tls-ca good.pem --tls-cert old.pem --tls-key old.key";
+    for (server, options, cause) in [
+        ("authority", "--tls-ca authority.pem", "self-signed and marked as an authority"),
+        ("good", "", "self-signed or from an unknown authority"),
+        ("good", "--tls-ca authority.pem", "not signed by the authority of that name"),
+        ("nameless", "--tls-ca nameless.pem", "not among the subjectAltName"),
+        ("old", "--tls-ca authority.pem", "the broker's certificate is of X.509 version 1"),
+        ("good", old_client, "--tls-cert is of X.509 version 1"),
+    ] {
+        let mut serving = Command::new("openssl");
+        serving.args(["s_server", "-www", "-accept", "127.0.0.1:0"]).current_dir(fixture.path(""));
+        serving.args(["-cert", &format!("{server}.pem"), "-key", &format!("{server}.key")]);
+        let mut server = fixture.start(&mut serving);
+        server.wait_for("ACCEPT 127.0.0.1:");
+        let url = server.output().lines().last().unwrap().replace("ACCEPT ", "amqps://");
+        let mut status = fixture.command(&format!("status {options}"));
+        fixture.start(status.env("PANGA_BROKER", url)).fails_with(cause);
+    }
+}
+
+#[test]
+fn a_pool_with_a_dot_in_its_name_works_and_is_not_part_of_the_pool_before_the_dot() {
+    let mut fixture = Fixture::new();
+    let user = fixture.pool.clone();
+    let pattern = format!("'^panga[.]{user}[.]'");
+    SHARED.control(&format!("add_user {user} {PASSWORD}"));
+    SHARED.control(&format!("set_permissions {user} {pattern} {pattern} {pattern}"));
+    let restricted = format!("--broker {}", broker::url(fixture.port).replace("panga", &user));
+    fixture.panga(&format!("status {restricted}")).succeeds();
+    fixture.pool += ".lovelace";
+    fixture.panga(&format!("status {restricted}")).fails_with("ACCESS_REFUSED");
+    let _worker = fixture.worker("");
+    fixture.panga("check input -- ./check").succeeds();
+}

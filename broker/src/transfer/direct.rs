@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 use tokio::time::timeout;
 
 use super::download::Download;
-use super::{Chunk, DownloadError, Store};
+use super::{DownloadError, Store};
 use crate::client::Outbox;
 use crate::lock;
 
@@ -25,7 +25,7 @@ const RETRY: [Duration; 2] = [Duration::from_secs(4), Duration::from_secs(8)];
 /// Fetches what the download still lacks.
 pub(super) async fn fetch(
     download: &mut Download<'_>,
-    mut chunks: mpsc::Receiver<Chunk>,
+    mut replies: mpsc::Receiver<Transfer>,
 ) -> Result<(), DownloadError> {
     let (blob, mut retry) = (download.blob.id, RETRY[0]);
     let (mut asked, mut arrivals) = (BTreeSet::new(), VecDeque::<Instant>::new());
@@ -36,12 +36,13 @@ pub(super) async fn fetch(
                 download.ask_owner(Transfer::Fetch { blob, offset });
             }
         }
-        match timeout(retry, chunks.recv()).await {
-            Ok(Some((offset, Some(bytes)))) => {
+        match timeout(retry, replies.recv()).await {
+            Ok(Some(Transfer::Chunk { offset, bytes: Some(bytes), .. })) => {
                 download.write(offset, bytes).await?;
                 arrivals.truncate(MAX_WINDOW);
                 arrivals.push_front(Instant::now());
             }
+            Ok(Some(Transfer::Available { .. })) => {}
             Ok(_) => return Err(DownloadError::Withdrawn(blob)),
             Err(_) => (asked, retry) = (BTreeSet::new(), RETRY[1]),
         }

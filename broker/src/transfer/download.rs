@@ -50,7 +50,7 @@ impl Transfers {
         route: Route,
         file: File,
     ) -> Result<File, DownloadError> {
-        let mut chunks = self.expect_chunks(owner, blob.id);
+        let mut replies = self.subscribe(owner, blob.id);
         let file = Arc::new(file);
         let mut download = Download {
             transfers: self,
@@ -61,13 +61,9 @@ impl Transfers {
             later: BTreeSet::new(),
         };
         if route == Route::Broker && blob.size > SMALL_BYTES {
-            // The owner answers with a chunk of its own if the broker cannot provide the blob.
-            tokio::select! {
-                read = stream::read(&mut download) => read?,
-                _ = chunks.recv() => {}
-            }
+            stream::read(&mut download, &mut replies).await?;
         }
-        direct::fetch(&mut download, chunks).await?;
+        direct::fetch(&mut download, replies).await?;
         let mut file = download.file.try_clone()?;
         blocking(move || {
             let is_right = Blob::of_stream(&file)? == blob;

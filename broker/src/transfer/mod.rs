@@ -13,10 +13,9 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use bytes::Bytes;
 use panga_proto::blob::BlobId;
-use panga_proto::message::Transfer;
-use panga_proto::names::PeerId;
+use panga_proto::message::{Message, Transfer};
+use panga_proto::names::{Address, PeerId};
 use tokio::sync::mpsc;
 
 use self::direct::ChunkServer;
@@ -27,9 +26,8 @@ use self::upload::Uploader;
 use crate::client::Outbox;
 use crate::{Broker, ConnectionError, lock};
 
-/// An offset and the bytes there, or `None` if the owner no longer offers the blob.
-type Chunk = (u64, Option<Bytes>);
-type Readers = Vec<mpsc::Sender<Chunk>>;
+/// Where what an owner says about a blob goes.
+type Readers = Vec<mpsc::Sender<Transfer>>;
 
 /// One member's side of all transfers.
 pub struct Transfers {
@@ -38,7 +36,6 @@ pub struct Transfers {
     store: Store,
     server: ChunkServer,
     uploader: Uploader,
-    /// Where the chunks go that owners send to this member.
     downloads: Mutex<HashMap<(PeerId, BlobId), Readers>>,
     downloaded_bytes: AtomicU64,
 }
@@ -78,24 +75,29 @@ impl Transfers {
     pub(crate) fn receive(&self, sender: PeerId, message: Transfer) {
         match message {
             Transfer::Fetch { blob, offset } => self.server.request(sender, blob, offset),
-            Transfer::Upload { blob, is_stalled } => {
-                self.uploader.request(sender, blob, is_stalled)
+            Transfer::Upload { blob } if self.uploader.is_available(blob) => {
+                let available = Message::Transfer(Transfer::Available { blob });
+                self.outbox.send(Address::Peer(sender), &available);
             }
-            Transfer::Chunk { blob, offset, bytes } => {
+            Transfer::Upload { blob } => self.uploader.request(sender, blob, false),
+            Transfer::Unreadable { blob, is_lasting } => {
+                self.uploader.request(sender, blob, is_lasting);
+            }
+            Transfer::Chunk { blob, .. } | Transfer::Available { blob } => {
                 for download in lock(&self.downloads).get(&(sender, blob)).into_iter().flatten() {
-                    let _ = download.try_send((offset, bytes.clone()));
+                    let _ = download.try_send(message.clone());
                 }
             }
         }
     }
 
-    /// The chunks of this blob that its owner sends from now on.
-    fn expect_chunks(&self, owner: PeerId, blob: BlobId) -> mpsc::Receiver<Chunk> {
-        let (sender, chunks) = mpsc::channel(2 * direct::MAX_WINDOW);
+    /// What the owner says about this blob from now on.
+    fn subscribe(&self, owner: PeerId, blob: BlobId) -> mpsc::Receiver<Transfer> {
+        let (sender, replies) = mpsc::channel(2 * direct::MAX_WINDOW);
         let mut downloads = lock(&self.downloads);
         downloads.retain(|_, readers| readers.iter().any(|reader| !reader.is_closed()));
         downloads.entry((owner, blob)).or_default().push(sender);
-        chunks
+        replies
     }
 
     pub(crate) async fn stop(&self) {

@@ -25,7 +25,7 @@ use crate::{Broker, Connection, ConnectionError};
 
 /// How many chunks may be on their way, to the broker or from it.
 const WINDOW: u16 = 32;
-/// How long a reader waits before it looks for the stream again, at first and at most.
+/// How long a reader waits before it tries again, at first and at most.
 const RETRY: [Duration; 2] = [Duration::from_millis(25), Duration::from_secs(1)];
 /// A reader that gets no chunk for this long tells the owner.
 const STALL: Duration = Duration::from_secs(20);
@@ -113,21 +113,50 @@ pub(super) async fn delete_abandoned(
     Ok(())
 }
 
-/// Reads the stream until the download is complete, and asks the owner for it if it is not there.
-/// It has a connection of its own, so that no heartbeat or job waits behind a chunk.
-pub(super) async fn read(download: &mut Download<'_>) -> Result<(), DownloadError> {
+/// Has the owner upload a blob, and reads it from the broker. Returns early if the owner answers
+/// with a chunk of its own, which means that the broker cannot provide the blob.
+pub(super) async fn read(
+    download: &mut Download<'_>,
+    replies: &mut mpsc::Receiver<Transfer>,
+) -> Result<(), DownloadError> {
+    let mut retry = RETRY[0];
+    let mut reply = loop {
+        download.ask_owner(Transfer::Upload { blob: download.blob.id });
+        match timeout(retry, replies.recv()).await {
+            Ok(reply) => break reply,
+            Err(_) => retry = longer(retry),
+        }
+    };
+    let chunk = async {
+        while let Some(Transfer::Available { .. }) = reply {
+            reply = replies.recv().await;
+        }
+    };
+    tokio::select! {
+        biased;
+        () = chunk => Ok(()),
+        read = read_to_end(download) => read,
+    }
+}
+
+fn longer(retry: Duration) -> Duration {
+    RETRY[1].min(retry * 5 / 4)
+}
+
+/// This has a connection of its own, so that no heartbeat or job waits behind a chunk.
+async fn read_to_end(download: &mut Download<'_>) -> Result<(), DownloadError> {
     let (broker, blob) = (&download.transfers.broker, download.blob.id);
     let stream = broker.pool.stream(download.owner, blob);
-    let (mut connection, mut position, mut retry) = (None, 0, RETRY[0]);
+    let (mut connection, mut position, mut retry) = (None, 0, 8 * RETRY[0]);
     let mut last_chunk = Instant::now();
     loop {
         match consume(broker, &mut connection, &stream, position).await {
-            Ok((_channel, mut deliveries)) => loop {
+            Ok((channel, mut deliveries)) => loop {
                 let delivery = match timeout(STALL, deliveries.next()).await {
                     Ok(Some(Ok(delivery))) => delivery,
                     Ok(_) => break,
                     Err(_) => {
-                        download.ask_owner(Transfer::Upload { blob, is_stalled: true });
+                        download.ask_owner(Transfer::Unreadable { blob, is_lasting: true });
                         break;
                     }
                 };
@@ -135,6 +164,7 @@ pub(super) async fn read(download: &mut Download<'_>) -> Result<(), DownloadErro
                     download.write(offset, bytes).await?;
                 }
                 if download.is_complete() {
+                    tokio::spawn(async move { channel.close().await });
                     return Ok(());
                 }
                 last_chunk = Instant::now();
@@ -142,13 +172,13 @@ pub(super) async fn read(download: &mut Download<'_>) -> Result<(), DownloadErro
                 let _ = delivery.ack(Default::default()).await;
             },
             Err(error) => {
-                tracing::debug!(%error, %blob, "the broker does not have the blob yet");
-                let is_stalled = last_chunk.elapsed() >= STALL;
-                download.ask_owner(Transfer::Upload { blob, is_stalled });
+                tracing::debug!(%error, %blob, "cannot read a blob from the broker");
+                let is_lasting = last_chunk.elapsed() >= STALL;
+                download.ask_owner(Transfer::Unreadable { blob, is_lasting });
             }
         }
         sleep(retry).await;
-        retry = RETRY[1].min(retry * 3 / 2);
+        retry = longer(retry);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Uploads a blob to the broker when the first reader asks for it, and deletes it when it is no
 //! longer on offer. A blob that every worker has in its cache is thus never uploaded.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -38,10 +38,18 @@ struct Request {
     received: Instant,
 }
 
+/// What can be looked up while the task is busy.
+#[derive(Default)]
+struct State {
+    progress: Option<UploadProgress>,
+    /// The blobs whose streams have been made.
+    available: HashSet<BlobId>,
+}
+
 /// The handle of the task that uploads, one blob at a time.
 pub(super) struct Uploader {
     requests: mpsc::Sender<Request>,
-    progress: Arc<Mutex<Option<UploadProgress>>>,
+    state: Arc<Mutex<State>>,
     stop: watch::Sender<()>,
 }
 
@@ -49,16 +57,16 @@ impl Uploader {
     pub fn start(broker: Broker, owner: PeerId, store: Store, server: ChunkServer) -> Self {
         let ((requests, queue), (stop, mut stopped)) =
             (mpsc::channel(MAX_REQUESTS), watch::channel(()));
-        let (connection, uploads, progress) = <(_, _, Arc<_>)>::default();
-        let uploader = Self { requests, progress: Arc::clone(&progress), stop };
-        let mut task = Task { broker, owner, store, server, connection, uploads, progress };
+        let (connection, uploads, state) = <(_, _, Arc<_>)>::default();
+        let uploader = Self { requests, state: Arc::clone(&state), stop };
+        let mut task = Task { broker, owner, store, server, connection, uploads, state };
         tokio::spawn(async move {
             tokio::select! {
                 () = task.run(queue) => {}
                 _ = stopped.changed() => {}
             }
             // The old connection may still have much of an interrupted upload to send.
-            task.connection.take_if(|_| lock(&task.progress).is_some());
+            task.connection.take_if(|_| lock(&task.state).progress.is_some());
             let _ = task.delete(|_| true).await;
             if let Some(connection) = task.connection {
                 connection.close().await;
@@ -67,13 +75,18 @@ impl Uploader {
         uploader
     }
 
+    /// A reader needs the blob. `is_stalled` if it has long failed to read it from the broker.
     pub fn request(&self, reader: PeerId, blob: BlobId, is_stalled: bool) {
         let _ =
             self.requests.try_send(Request { reader, blob, is_stalled, received: Instant::now() });
     }
 
     pub fn progress(&self) -> Option<UploadProgress> {
-        *lock(&self.progress)
+        lock(&self.state).progress
+    }
+
+    pub fn is_available(&self, blob: BlobId) -> bool {
+        lock(&self.state).available.contains(&blob)
     }
 
     /// Returns when the uploads have been deleted.
@@ -91,7 +104,7 @@ struct Task {
     /// Apart from the member's own, so that no heartbeat or job waits behind a chunk.
     connection: Option<Connection>,
     uploads: HashMap<BlobId, Upload>,
-    progress: Arc<Mutex<Option<UploadProgress>>>,
+    state: Arc<Mutex<State>>,
 }
 
 #[derive(Default)]
@@ -145,7 +158,7 @@ impl Task {
             }
             sleep(RETRY).await;
         };
-        *lock(&self.progress) = None;
+        lock(&self.state).progress = None;
         let upload = self.uploads.entry(blob).or_default();
         upload.is_refused = refusals == MAX_REFUSALS;
         if was_complete && is_stalled {
@@ -161,14 +174,16 @@ impl Task {
         let (connection, owner, blob) = (self.connect().await?, self.owner, stored.blob);
         let upload = self.uploads.entry(blob.id).or_default();
         let name = connection.pool.stream(owner, blob.id);
-        if upload.confirmed == 0 || connection.depth(&name).await?.is_none() {
+        let is_available = lock(&self.state).available.contains(&blob.id);
+        if !is_available || connection.depth(&name).await?.is_none() {
             upload.confirmed = 0;
             stream::create(&connection, owner, blob.id).await?;
+            lock(&self.state).available.insert(blob.id);
         }
         let start = upload.confirmed;
         let mut confirmed = |sent| {
             upload.confirmed = sent;
-            *lock(&self.progress) = Some(UploadProgress { sent, total: blob.size });
+            lock(&self.state).progress = Some(UploadProgress { sent, total: blob.size });
         };
         if start < blob.size {
             confirmed(start);
@@ -179,6 +194,7 @@ impl Task {
 
     async fn delete(&mut self, chosen: impl Fn(BlobId) -> bool) -> Result<(), ConnectionError> {
         for blob in Vec::from_iter(self.uploads.keys().copied().filter(|blob| chosen(*blob))) {
+            lock(&self.state).available.remove(&blob);
             let deleted = stream::delete(&self.connect().await?, self.owner, blob).await;
             deleted.inspect_err(|_| self.connection = None)?;
             self.uploads.remove(&blob);

@@ -15,7 +15,7 @@ use panga_proto::names::{Address, PeerId};
 use panga_proto::{Caps, Limits, Sequence};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::watch;
-use tokio::task::{AbortHandle, JoinSet};
+use tokio::task::{AbortHandle, JoinHandle, JoinSet};
 use tokio::time::{MissedTickBehavior, interval};
 
 use super::membership::Membership;
@@ -70,6 +70,7 @@ pub(super) struct Driver {
     downloads: JoinSet<(PeerId, Attempt, Report)>,
     downloading: HashMap<Attempt, (PeerId, AbortHandle)>,
     backlog: watch::Sender<u32>,
+    backlog_task: JoinHandle<()>,
     upload: Option<UploadProgress>,
     refusals_told: HashSet<String>,
     /// The client's health at the last tick.
@@ -89,7 +90,7 @@ impl Driver {
         let (share, now) = (Share::new(client.id(), jobs), Instant::now());
         let (view, viewer) = watch::channel(View { window: share.window(), ..View::default() });
         let (backlog, waiting) = (watch::Sender::new(0), Waiting::new(broker.pool.clone(), now));
-        tokio::spawn(backlog::publish(broker, client.id(), backlog.subscribe()));
+        let backlog_task = tokio::spawn(backlog::publish(broker, client.id(), backlog.subscribe()));
         let driver = Self {
             membership: Membership::new(client.id()),
             client,
@@ -105,6 +106,7 @@ impl Driver {
             downloads: JoinSet::new(),
             downloading: HashMap::new(),
             backlog,
+            backlog_task,
             upload: None,
             refusals_told: HashSet::new(),
             health: Health::Connected,
@@ -147,13 +149,17 @@ impl Driver {
                         self.manifest = (manifest, Instant::now());
                         self.announce(Address::Workers);
                     }
-                    Command::Leave => {
-                        return self.client.leave(&[Address::Workers, Address::Runs]).await;
-                    }
+                    Command::Leave => return self.leave().await,
                 }
             }
             self.act();
         }
+    }
+
+    async fn leave(self) {
+        drop(self.backlog);
+        let _ =
+            tokio::join!(self.client.leave(&[Address::Workers, Address::Runs]), self.backlog_task);
     }
 
     fn start(&mut self, sequence: Sequence, job: Arc<PackedJob>, pinned_to: Option<PeerId>) {

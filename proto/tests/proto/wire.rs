@@ -91,7 +91,9 @@ fn messages() -> Vec<Message> {
         finished(Report::Stored(BLOB)),
         Message::Cancel(vec![ATTEMPT]),
         Message::Transfer(Transfer::Fetch { blob: BLOB.id, offset: 1 }),
-        Message::Transfer(Transfer::Upload { blob: BLOB.id, is_stalled: true }),
+        Message::Transfer(Transfer::Upload { blob: BLOB.id }),
+        Message::Transfer(Transfer::Available { blob: BLOB.id }),
+        Message::Transfer(Transfer::Unreadable { blob: BLOB.id, is_lasting: true }),
         Message::Transfer(Transfer::Chunk { blob: BLOB.id, offset: 1, bytes: Some("c".into()) }),
         Message::Worker(WorkerPresence {
             name: "w".into(),

@@ -111,7 +111,11 @@ pub fn serve(settings: Settings) -> Result<(), WorkerError> {
             tokio::spawn(metrics::serve(Arc::clone(&shared), listener));
         }
         // An autoscaler needs the queue even before the first run.
-        tokio::spawn(async move { backlog::declare(&broker).await });
+        tokio::spawn(async move {
+            if let Ok(connection) = backlog::declare(&broker).await {
+                connection.close().await;
+            }
+        });
         EventLoop::new(shared, idle_exit).run(events, signals).await;
         Ok(())
     })
