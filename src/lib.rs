@@ -37,30 +37,24 @@
 //!
 //! A generator is an iterator, as here, or a [`Generator`] of edits, many of which the search can
 //! try at once. The built-in file types are in [`formats`]. `docs/guide/extending.md` is the tutorial.
+//!
+//! [`Reduction`] is what both `search` and the command run. Give it a [`RunConfig`] to reduce files
+//! with every option of `panga reduce`.
 #![warn(missing_docs)]
 
-// The command shares these with the library. They are no part of its interface.
-#[doc(hidden)]
-pub mod describe;
-#[doc(hidden)]
-pub mod doubts;
-#[doc(hidden)]
-pub mod evaluator_command;
-
 mod library;
-mod local;
 
 pub use library::{
-    Command, Environment, Error, Evaluator, Options, Pool, Progress, evaluator_main, read, search,
+    Command, Environment, Evaluator, Options, Pool, Progress, evaluator_main, read, search,
 };
-#[doc(hidden)]
-pub use library::{convention, shipments, shown_behaviour};
-#[doc(hidden)]
-pub use local::{LocalEnvironment, machine_memory};
 pub use panga_broker::Tls;
 pub use panga_coordinator::{
     Commit, GeneratorTally, SearchError, Shortfall, StrategyKind as Strategy, Tally, Undo,
 };
+pub use panga_engine::config::{self, RunConfig};
+pub use panga_engine::output::{FolderError, Record};
+pub use panga_engine::report::{CommitSummary, Report};
+pub use panga_engine::{Ending, Error, Event, Listener, Outcome, Phase, Reduction, Subject};
 pub use panga_formats as formats;
 pub use panga_formats::{
     About, AnyGenerator, Bytes, Edits, Format, Generator, Key, Measure, ReadError, Stage, State,

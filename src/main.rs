@@ -3,24 +3,20 @@
 #[macro_use]
 mod terminal;
 
-mod behaviour;
-mod cluster;
 mod commands;
-mod evaluator_options;
-mod failures;
-mod input;
-mod output;
-mod plugins;
-mod progress;
-mod report;
-mod run;
-mod settings;
+mod config_file;
+mod display;
+mod log;
+mod signals;
 
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
-use panga::{describe, doubts, evaluator_command};
-use panga_coordinator::SearchError;
+use clap::error::ErrorKind;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use panga_engine::command::as_argument;
+
+use self::commands::UsageError;
 
 /// Shrinks an input on which a program misbehaves, until nothing more can go.
 #[derive(Parser)]
@@ -35,9 +31,9 @@ enum Command {
     /// Find a small input on which COMMAND still shows the behaviour
     Reduce(Box<commands::Reduce>),
     /// Go on with a run that was stopped or killed, and repeat none of its work
-    Resume(commands::Resume),
+    Resume(Box<commands::Resume>),
     /// Run COMMAND once as `reduce` would, and show its verdict, time and output
-    Check(commands::Check),
+    Check(Box<commands::Check>),
     /// Ask what goes wrong, try it, and write a panga.toml
     Init,
     /// Show an input's format and size, and how many edits each generator has
@@ -47,9 +43,9 @@ enum Command {
     /// List the generators
     Generators(commands::Generators),
     /// Run evaluations for a pool
-    Worker(cluster::WorkerCommand),
+    Worker(Box<commands::Worker>),
     /// Show a pool's workers and runs
-    Status(cluster::StatusCommand),
+    Status(commands::Status),
     /// Print a script that completes subcommands and options in a shell
     Completions(commands::Completions),
 }
@@ -60,26 +56,47 @@ fn main() -> ExitCode {
     if std::env::args_os().any(|word| word.as_encoded_bytes().starts_with(b"--broker")) {
         panga_worker::hide_process();
     }
-    if let Err(error) = settings::load(Arguments::command()) {
-        warn!("panga: {error:#}");
-        return ExitCode::from(2);
+    let Err(error) = parse().and_then(|matches| run(&matches)) else { return ExitCode::SUCCESS };
+    if let Some(usage) = error.downcast_ref::<clap::Error>() {
+        usage.exit();
     }
-    let result = match Arguments::parse_from(settings::arguments()).command {
+    warn!("panga: {error:#}");
+    match error.downcast_ref::<panga_engine::Error>() {
+        Some(error) if error.is_stop() => signals::INTERRUPTED_EXIT.into(),
+        _ if error.is::<UsageError>() => ExitCode::from(2),
+        _ => ExitCode::FAILURE,
+    }
+}
+
+fn parse() -> anyhow::Result<ArgMatches> {
+    Arguments::command().try_get_matches().map_err(|error| {
+        // Clap would advise `-- -name`, but here `--` starts the command.
+        let mut typed = std::env::args_os().take_while(|word| word != "--");
+        let is_mistaken =
+            |word: &_| as_argument(Path::new(word).into()) != *word && Path::new(word).is_file();
+        let is_help = matches!(error.kind(), ErrorKind::DisplayHelp | ErrorKind::DisplayVersion);
+        match typed.find(is_mistaken).filter(|_| !is_help) {
+            Some(file) => {
+                let file = file.display();
+                UsageError(format!("{file} is taken for an option. Give the file as ./{file}"))
+                    .into()
+            }
+            None => error.into(),
+        }
+    })
+}
+
+fn run(matches: &ArgMatches) -> anyhow::Result<()> {
+    match Arguments::from_arg_matches(matches)?.command {
         Command::Reduce(command) => command.run(),
-        Command::Resume(command) => command.run(),
+        Command::Resume(command) => command.run(matches.subcommand().expect("there is one").1),
         Command::Check(command) => command.run(),
-        Command::Init => commands::init(Arguments::command()),
+        Command::Init => commands::init(),
         Command::Inspect(command) => command.run(),
         Command::Successors(command) => command.run(),
         Command::Generators(command) => command.run(),
         Command::Worker(command) => command.run(),
         Command::Status(command) => command.run(),
         Command::Completions(command) => command.run(),
-    };
-    let Err(error) = result else { return ExitCode::SUCCESS };
-    warn!("panga: {error:#}");
-    match error.downcast_ref() {
-        Some(SearchError::Stopped) => progress::INTERRUPTED_EXIT.into(),
-        _ => ExitCode::FAILURE,
     }
 }

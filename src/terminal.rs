@@ -3,6 +3,8 @@
 
 use std::io::Write;
 
+use panga_engine::describe::printable;
+
 /// Prints a line on standard output.
 macro_rules! say {
     ($($argument:tt)*) => { $crate::terminal::print(std::io::stdout(), &format!($($argument)*)) };
@@ -15,17 +17,4 @@ macro_rules! warn {
 
 pub fn print(mut stream: impl Write, text: &str) {
     let _ = stream.write_all((printable(text) + "\n").as_bytes());
-}
-
-/// `text` with its control characters spelt out, but for line ends and tabs.
-pub fn printable(text: &str) -> String {
-    let mut line = String::with_capacity(text.len() + 1);
-    for character in text.chars() {
-        if character.is_control() && !matches!(character, '\n' | '\t') {
-            line.extend(character.escape_default());
-        } else {
-            line.push(character);
-        }
-    }
-    line
 }

@@ -48,6 +48,12 @@ impl PoolName {
     }
 }
 
+impl Default for PoolName {
+    fn default() -> Self {
+        Self("default".into())
+    }
+}
+
 impl FromStr for PoolName {
     type Err = BadPoolName;
 

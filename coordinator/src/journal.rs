@@ -41,6 +41,24 @@ impl<R: Serialize + DeserializeOwned> Journal<R> {
         let mut file = File::options().read(true).append(true).create(true).open(path)?;
         let mut text = Vec::new();
         file.read_to_end(&mut text)?;
+        let (whole, records) = Self::parse(&text)?;
+        file.set_len(whole as u64)?;
+        if whole == 0 {
+            write_line(&mut file, &Header { format_version: FORMAT_VERSION })?;
+        }
+        Ok((Self { file, record: PhantomData }, records))
+    }
+
+    /// The records so far, of a journal that another process may be writing or has yet to create.
+    pub fn read(path: &Path) -> Result<Vec<R>, JournalError> {
+        match std::fs::read(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+            text => Ok(Self::parse(&text?)?.1),
+        }
+    }
+
+    /// The length of the whole lines, and their records.
+    fn parse(text: &[u8]) -> Result<(usize, Vec<R>), JournalError> {
         let whole = text.iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
         let mut lines = text[..whole].split_inclusive(|&byte| byte == b'\n');
         if let Some(Ok(Header { format_version })) = lines.next().map(serde_json::from_slice)
@@ -48,12 +66,7 @@ impl<R: Serialize + DeserializeOwned> Journal<R> {
         {
             return Err(JournalError::Version(format_version));
         }
-        file.set_len(whole as u64)?;
-        if whole == 0 {
-            write_line(&mut file, &Header { format_version: FORMAT_VERSION })?;
-        }
-        let records = lines.filter_map(|line| serde_json::from_slice(line).ok()).collect();
-        Ok((Self { file, record: PhantomData }, records))
+        Ok((whole, lines.filter_map(|line| serde_json::from_slice(line).ok()).collect()))
     }
 
     /// Adds a record.

@@ -28,6 +28,6 @@ pub use limits::{LimitOptions, RunLimits};
 pub use observer::Observer;
 pub use search::{Commit, Search, SearchOptions, Undo};
 pub use snapshot::ContentId;
-pub use strategy::StrategyKind;
+pub use strategy::{SEARCH_VERSION, StrategyKind};
 pub use tally::{GeneratorTally, Shortfall, Tally};
 pub use trust::{Confirmation, Diagnosis, FailedCheck};

@@ -89,7 +89,7 @@ impl<S: State> Origin<S> {
 impl<S: State> Search<S> {
     /// A search that has not yet evaluated anything.
     pub fn new(
-        original: S,
+        original: impl Into<Arc<S>>,
         generators: Vec<AnyGenerator<S>>,
         evaluator: Arc<Evaluator>,
         limits: RunLimits,
@@ -97,7 +97,7 @@ impl<S: State> Search<S> {
     ) -> Self {
         let names = generators.iter().map(|generator| generator.about().name.to_string());
         let tallies = names.map(|name| GeneratorTally { name, ..Default::default() }).collect();
-        let origin = Origin { state: Arc::new(original), generators, evaluator, limits, options };
+        let origin = Origin { state: original.into(), generators, evaluator, limits, options };
         let (root, cycles) = origin.start();
         let (id, files) = (root.strategy.current().id, origin.state.write());
         let trust = Trust::new(Samples::new(Sample::new(id, files, origin.limits.current(), true)));

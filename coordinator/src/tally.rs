@@ -63,6 +63,11 @@ pub struct GeneratorTally {
 }
 
 impl Tally {
+    /// Whether the evaluator failed more often than it gave any other verdict.
+    pub fn has_mostly_failed(&self) -> bool {
+        self.failed > self.present + self.absent + self.out_of_resources
+    }
+
     /// Notes a generator's first fault, and tells the user.
     pub(crate) fn blame(&mut self, generator: usize, fault: &Fault, observer: &mut dyn Observer) {
         let generator = &self.generators[generator].name;

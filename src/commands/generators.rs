@@ -1,14 +1,13 @@
 //! `panga generators`: one generator a line, its name and then its description.
 
 use anyhow::Result;
+use panga_engine::config::flags;
 use panga_formats::registry;
-
-use crate::input::format_names;
 
 #[derive(clap::Args)]
 pub struct Generators {
     /// Only those of this format
-    #[arg(long, value_parser = format_names())]
+    #[arg(long, value_parser = flags::formats())]
     format: Option<String>,
 }
 

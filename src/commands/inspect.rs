@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use panga_engine::command::file_specs;
+use panga_engine::config::{GeneratorConfig, InputConfig, PluginConfig, RunConfig};
+use panga_engine::output::write_new;
+use panga_engine::{describe, generators, input};
 use panga_formats::{Entry, LazyList, State, Successors};
 
-use crate::describe;
-use crate::evaluator_command::file_specs;
-use crate::input::InputOptions;
-use crate::output::write_new;
-use crate::plugins::PluginOptions;
+use super::print_notices;
 
 /// How far a plug-in's list is followed, as it may have no end.
 const MOST_SURVEYED: usize = 1000;
@@ -18,19 +18,21 @@ const MOST_SURVEYED: usize = 1000;
 #[derive(clap::Args)]
 pub struct Inspect {
     #[command(flatten)]
-    input: InputOptions,
+    input: InputConfig,
 
     /// Also write the parsed input back, into this folder
     #[arg(long, value_name = "DIR")]
     write: Option<PathBuf>,
 
     #[command(flatten)]
-    plugins: PluginOptions,
+    plugins: PluginConfig,
 }
 
 impl Inspect {
     pub fn run(self) -> Result<()> {
-        let input = &self.input.read(None)?;
+        let generators = GeneratorConfig { plugins: self.plugins, ..Default::default() };
+        let config = RunConfig { input: self.input, generators, ..RunConfig::default() };
+        let input = &input::read(&config, &mut print_notices)?;
         let state = Arc::new(input.parse()?);
         if let Some(folder) = &self.write {
             write_new(folder, &file_specs(&input.files), &state.write())
@@ -45,7 +47,9 @@ impl Inspect {
         say!("Size: {}", state.in_unit(state.size()));
         say!("Contents: {}", state.summary());
         say!("Edits:");
-        for generator in self.plugins.generators(input, &state, 0)? {
+        for generator in
+            generators::available(&config, input, &state, Arc::default(), &mut print_notices)?
+        {
             let (count, remark) = match generator.successors(&state) {
                 Successors::Edits(edits) => (edits.count(), String::new()),
                 Successors::Lazy(list) => survey(&list),

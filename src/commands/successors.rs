@@ -4,16 +4,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use panga_engine::config::{InputConfig, PluginConfig, RunConfig};
+use panga_engine::output::write_result;
+use panga_engine::{generators, input};
 use panga_formats::{Entry, Stage, State, Successor, Successors as List, counted};
 
-use crate::input::{InputOptions, choose_generators};
-use crate::output::write_result;
-use crate::plugins::PluginOptions;
+use super::print_notices;
 
 #[derive(clap::Args)]
 pub struct Successors {
     #[command(flatten)]
-    input: InputOptions,
+    input: InputConfig,
 
     /// The generator, as `panga generators` lists it
     #[arg(long, value_name = "NAME")]
@@ -32,16 +33,18 @@ pub struct Successors {
     seed: u64,
 
     #[command(flatten)]
-    plugins: PluginOptions,
+    plugins: PluginConfig,
 }
 
 impl Successors {
     pub fn run(self) -> Result<()> {
-        let input = &self.input.read(None)?;
+        let mut config = RunConfig { input: self.input, ..RunConfig::default() };
+        (config.generators.plugins, config.search.seed) = (self.plugins, Some(self.seed));
+        let input = &input::read(&config, &mut print_notices)?;
         let state = Arc::new(input.parse()?);
-        let generators = self.plugins.generators(input, &state, self.seed)?;
-        let generators =
-            choose_generators(input, generators, std::slice::from_ref(&self.generator))?;
+        let all =
+            generators::available(&config, input, &state, Arc::default(), &mut print_notices)?;
+        let generators = generators::choose(input, all, std::slice::from_ref(&self.generator))?;
         let cannot_write = || format!("cannot write to {}", self.out.display());
         std::fs::create_dir_all(&self.out).with_context(cannot_write)?;
 

@@ -1,14 +1,11 @@
 //! An evaluator that is a program.
 
-use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use panga_formats::input::{Input, InputFile};
-use panga_proto::{Behaviour, Condition, Ending, Evaluation, Evaluator, Step, Verdict, machetli};
-
-use super::Error;
-use crate::evaluator_command::{ResolvedCommands, file_specs};
+use panga_engine::Error;
+use panga_engine::config::{RunConfig, StepConfig, UserPath, Variable, Word};
+use panga_proto::Condition;
 
 /// A program that is run on each candidate, as `panga reduce` runs it: in the sandbox, in a fresh
 /// folder that holds the candidate's files.
@@ -26,110 +23,101 @@ use crate::evaluator_command::{ResolvedCommands, file_specs};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Command {
-    words: Vec<OsString>,
+    /// The first is this program.
+    steps: Vec<StepConfig>,
     names: Vec<PathBuf>,
-    conditions: Vec<Condition>,
-    /// All but its steps and files.
-    evaluator: Evaluator,
+    stdin: bool,
+    env: Vec<Variable>,
+    writable: Vec<UserPath>,
+    network: bool,
 }
 
 impl Command {
     /// The program and its arguments. `{}` stands for the candidate's files, which are appended if
     /// no argument names one. The program and scripts are found from the working folder.
     pub fn new(words: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
-        let words = words.into_iter().map(Into::into).collect();
-        Self { words, names: Vec::new(), conditions: Vec::new(), evaluator: Evaluator::default() }
+        let command = words.into_iter().map(Word::from).collect();
+        let (names, stdin, env, writable, network) = Default::default();
+        Self {
+            steps: vec![StepConfig { command, ..Default::default() }],
+            names,
+            stdin,
+            env,
+            writable,
+            network,
+        }
     }
 
     /// What the candidate's files are called, in the order of [`State::write`](crate::State::write).
     /// The default is `input-1`, `input-2` and so on.
-    pub fn files(mut self, names: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
-        self.names = names.into_iter().map(Into::into).collect();
+    pub fn files(self, names: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { names: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Adds a condition on this program. The behaviour is present where all of them hold.
+    pub fn when(mut self, condition: Condition) -> Self {
+        self.steps[0].conditions.others.push(condition);
         self
     }
 
-    /// Adds a condition. The behaviour is present where all of them hold.
-    pub fn when(mut self, condition: Condition) -> Self {
-        self.conditions.push(condition);
-        self
+    /// Runs `next` afterwards in the same folder, as `--then` does. Without conditions of its own it
+    /// has to exit 0. Its variables and permissions hold for all the programs.
+    pub fn then(mut self, next: Self) -> Self {
+        self.steps.extend(next.steps);
+        self.env.extend(next.env);
+        self.writable.extend(next.writable);
+        Self { stdin: self.stdin || next.stdin, network: self.network || next.network, ..self }
+    }
+
+    /// Like [`Self::then`], but the values of `other` are called `reference.NAME`, as with
+    /// `--reference`.
+    pub fn reference(self, mut other: Self) -> Self {
+        other.steps[0].is_reference = true;
+        self.then(other)
     }
 
     /// Gives the program the candidate's first file on its standard input, and appends no file.
-    pub fn stdin(mut self) -> Self {
-        self.evaluator.stdin = Some(0);
-        self
+    pub fn stdin(self) -> Self {
+        Self { stdin: true, ..self }
     }
 
     /// Sets a variable for the program.
     pub fn env(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
-        self.evaluator.env.push((name.into(), value.into()));
+        self.env.push(Variable { name: name.into(), value: Some(value.into()) });
         self
     }
 
     /// Lets the program write here, besides its own folder.
     pub fn writable(mut self, path: impl Into<PathBuf>) -> Self {
-        self.evaluator.writable.push(path.into());
+        self.writable.push(path.into().into());
         self
     }
 
     /// Lets the program use the network.
-    pub fn network(mut self) -> Self {
-        self.evaluator.network = true;
-        self
+    pub fn network(self) -> Self {
+        Self { network: true, ..self }
     }
 
-    pub(super) fn looks_for_a_hang(&self) -> bool {
-        self.conditions.contains(&Condition::Hangs)
-    }
-
-    /// The evaluator for states of so many files, and the programs that it needs from here.
-    pub(super) fn resolve(self, files: usize) -> Result<(Evaluator, Vec<PathBuf>), Error> {
-        let Self { words, mut names, conditions, mut evaluator } = self;
-        let program = PathBuf::from(words.first().ok_or(Error::EmptyCommand)?);
-        if names.is_empty() {
-            names.extend((1..=files).map(|number| format!("input-{number}").into()));
+    /// Returns the names of the candidate's files.
+    pub(super) fn add_to(self, config: &mut RunConfig) -> Result<Vec<PathBuf>, Error> {
+        let Self { mut steps, names, stdin, env, writable, network } = self;
+        for StepConfig { command, conditions, .. } in &steps {
+            let program = Path::new(&command.first().ok_or(Error::EmptyCommand)?.0);
+            if conditions.others.contains(&Condition::Hangs) && config.limits.timeout.is_none() {
+                return Err(Error::HangWithoutTimeout);
+            }
+            // An evaluator program that was built along with the caller is on no worker.
+            if config.environment.broker.is_set()
+                && std::env::current_exe().is_ok_and(|caller| caller.parent() == program.parent())
+            {
+                config.environment.ship.push(program.into());
+            }
         }
-        if names.len() != files || HashSet::<_>::from_iter(&names).len() != files {
-            return Err(Error::FileNames { names, files });
-        }
-        let base = std::env::current_dir().map_err(Error::WorkingFolder)?;
-        let input =
-            Input::plain(names.into_iter().map(|name| InputFile::new(name, "")).collect(), base);
-        let steps = [Step::new(words, conditions)];
-        let mut line =
-            ResolvedCommands::resolve(&steps, &input, &input.arguments(), evaluator.stdin)?;
-        // An evaluator program that was built along with the caller is on no worker.
-        if program.is_absolute() && is_beside_the_caller(&program) {
-            line.found.push(program);
-        }
-        for path in &mut evaluator.writable {
-            *path = std::path::absolute(&path).map_err(Error::WorkingFolder)?;
-        }
-        let files = file_specs(&input.files);
-        Ok((Evaluator { steps: line.steps, files, ..evaluator }, line.found))
-    }
-}
-
-fn is_beside_the_caller(program: &Path) -> bool {
-    std::env::current_exe().is_ok_and(|caller| caller.parent() == program.parent())
-}
-
-/// The behaviour that a command without conditions shows by ending so on the original.
-pub fn convention(ending: Ending) -> Option<Behaviour> {
-    match ending {
-        Ending::Exited(0) => Some(Behaviour::Conditions(vec![Condition::ExitCode(0)])),
-        Ending::Exited(code) if code == i32::from(machetli::PRESENT) => {
-            Some(Behaviour::MachetliCodes)
-        }
-        Ending::Signalled(signal) => Some(Behaviour::Conditions(vec![Condition::Signal(signal)])),
-        _ => None,
-    }
-}
-
-/// The behaviour that an evaluation shows: the evaluator's own, or else the one by [`convention`].
-pub fn shown_behaviour(evaluator: &Evaluator, evaluation: &Evaluation) -> Option<Behaviour> {
-    match &evaluator.steps[0].behaviour {
-        open if open.is_open() => evaluation.ending().and_then(convention),
-        given => (evaluation.verdict == Verdict::Present).then(|| given.clone()),
+        let StepConfig { command, conditions, .. } = steps.remove(0);
+        let (behaviour, environment) = (&mut config.behaviour, &mut config.environment);
+        (behaviour.command, behaviour.conditions) = (command, conditions);
+        (behaviour.then, behaviour.stdin) = (steps, stdin);
+        (environment.env, environment.writable, environment.network) = (env, writable, network);
+        Ok(names)
     }
 }

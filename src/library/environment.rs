@@ -1,15 +1,11 @@
 //! Where a search's commands run.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use panga_broker::{Broker, Tls};
-use panga_coordinator::pool::{self, Shipments};
-use panga_proto::Evaluator;
+use panga_broker::{BrokerError, Tls};
+use panga_engine::Error;
+use panga_engine::config::{RunConfig, Secret};
 use panga_worker::Sandbox;
-
-use super::Error;
-use crate::LocalEnvironment;
 
 /// Where evaluations run: on this machine, or on a [`Pool`].
 pub struct Environment(Place);
@@ -76,36 +72,21 @@ impl Environment {
         Self(Place::Pool(pool))
     }
 
-    pub(super) fn is_pool(&self) -> bool {
-        matches!(self.0, Place::Pool(_))
-    }
-
-    /// Starts or joins it, and fits the evaluator to it.
-    pub(super) fn open(
-        self,
-        jobs: Option<NonZeroUsize>,
-        evaluator: Evaluator,
-        found: &[PathBuf],
-    ) -> Result<(Box<dyn panga_coordinator::Environment>, Evaluator), Error> {
+    pub(super) fn add_to(self, config: &mut RunConfig) -> Result<(), Error> {
+        let environment = &mut config.environment;
         match self.0 {
-            Place::Local(sandbox) => {
-                Ok((Box::new(LocalEnvironment::new(jobs, sandbox)?), evaluator))
-            }
+            Place::Local(sandbox) => environment.sandbox = Some(sandbox),
+            // Among the settings, an empty URL means this machine.
+            Place::Pool(pool) if pool.url.is_empty() => return Err(BrokerError::Malformed.into()),
             Place::Pool(Pool { url, name, tls, shipped }) => {
-                let name = name.parse().map_err(|error| Error::PoolName(format!("{error}")))?;
-                let broker = Broker::new(&url, tls, name)?;
-                let evaluator = shipments(&shipped, &[])?.for_here(&evaluator);
-                let (jobs, all) = (jobs.map(NonZeroUsize::get), shipments(&shipped, found)?);
-                Ok((Box::new(pool::Pool::connect(broker, jobs, all)?), evaluator))
+                environment.ship.extend(shipped.into_iter().map(Into::into));
+                environment.broker.pool = Some(name.parse()?);
+                let address = &mut environment.broker.address;
+                (address.broker, address.authorities) =
+                    (Some(Secret(url)), tls.authorities.map(Secret));
+                address.identity = tls.identity.map(|(chain, key)| (Secret(chain), Secret(key)));
             }
         }
+        Ok(())
     }
-}
-
-/// What the user has `named`, and what was `found` in the command and is not within that.
-pub fn shipments(named: &[PathBuf], found: &[PathBuf]) -> Result<Shipments, Error> {
-    let origin = std::env::current_dir().map_err(Error::WorkingFolder)?;
-    let covered = Shipments::find(&origin, named)?;
-    let missing = found.iter().filter(|path| !covered.cover(path));
-    Ok(Shipments::find(&origin, &Vec::from_iter(named.iter().chain(missing).cloned()))?)
 }

@@ -1,13 +1,12 @@
 //! The two kinds of evaluator.
 
+use panga_engine::Closure;
 use panga_proto::Verdict;
 
 use super::Command;
 
 /// Tells whether a state shows the behaviour: a [`Command`], or a closure.
 pub struct Evaluator<'a, S>(pub(super) Kind<'a, S>);
-
-pub(super) type Closure<'a, S> = dyn Fn(&S) -> Verdict + Sync + 'a;
 
 pub(super) enum Kind<'a, S> {
     Command(Box<Command>),

@@ -1,15 +1,12 @@
 //! How to search, and how the caller follows it.
 
-use std::io;
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use panga_coordinator::{
-    Commit, FailedCheck, LimitOptions, Observer, SearchOptions, StrategyKind, Tally, Undo,
-};
-use panga_proto::Evaluator;
-
-use crate::doubts;
+use panga_coordinator::{Commit, StrategyKind, Tally, Undo};
+use panga_engine::config::{FailureCount, RunConfig, Size, Time};
+use panga_engine::{Event, Listener};
 
 /// How to search. The defaults are those of `panga reduce`.
 ///
@@ -23,11 +20,9 @@ use crate::doubts;
 /// });
 /// ```
 pub struct Options<'a> {
-    pub(super) search: SearchOptions,
-    pub(super) jobs: Option<NonZeroUsize>,
-    pub(super) limits: LimitOptions,
-    pub(super) initial_check: bool,
-    pub(super) watcher: Watcher<'a>,
+    pub(super) config: RunConfig,
+    pub(super) from: Option<usize>,
+    pub(super) listener: Callbacks<'a>,
 }
 
 /// News of a search.
@@ -54,121 +49,148 @@ impl<'a> Options<'a> {
     /// The adaptive strategy on every core, after an initial check, with limits that follow what
     /// the command needs. Notices go to standard error.
     pub fn new() -> Self {
-        let listener = Box::new(|progress: Progress| {
+        let on_progress = Box::new(|progress: Progress| {
             if let Progress::Notice(text) = progress {
                 eprintln!("{text}");
             }
         });
-        Self {
-            search: SearchOptions::default(),
-            jobs: None,
-            limits: LimitOptions::default(),
-            initial_check: true,
-            watcher: Watcher { listener, stop: Box::new(|| false) },
-        }
+        let listener = Callbacks { on_progress, stop: Box::new(|| false) };
+        Self { config: RunConfig::default(), from: None, listener }
     }
 
     /// How candidates are chosen.
     pub fn strategy(mut self, strategy: StrategyKind) -> Self {
-        self.search.strategy = strategy;
+        self.config.search.strategy = Some(strategy);
         self
     }
 
     /// Decides the order in which first-choice tries edits. A lazy generator keeps its own order.
     pub fn seed(mut self, seed: u64) -> Self {
-        self.search.seed = seed;
+        self.config.search.seed = Some(seed);
         self
     }
 
     /// Commits whichever success arrives first. The result then depends on timing.
     pub fn race(mut self) -> Self {
-        self.search.race = true;
+        self.config.search.race = true;
         self
     }
 
     /// The most evaluations under way at once. 0 means one a core, or the run's share of the pool.
-    pub fn jobs(self, jobs: usize) -> Self {
-        Self { jobs: NonZeroUsize::new(jobs), ..self }
+    pub fn jobs(mut self, jobs: usize) -> Self {
+        self.config.evaluation.jobs = NonZeroUsize::new(jobs);
+        self
     }
 
     /// The wall-clock time for one run of a command.
     pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.limits.timeout = Some(timeout);
+        self.config.limits.timeout = Some(Time(timeout));
         self
     }
 
     /// The bytes of resident memory for one run of a command.
     pub fn memory(mut self, bytes: u64) -> Self {
-        self.limits.memory = Some(bytes);
+        self.config.limits.memory = Some(Size(bytes));
         self
     }
 
     /// The processor time for one run of a command, with all its processes.
     pub fn cpu_time(mut self, time: Duration) -> Self {
-        self.limits.cpu_time = Some(time);
+        self.config.limits.cpu_time = Some(Time(time));
         self
     }
 
     /// The processes that one run of a command may have at once.
     pub fn processes(mut self, count: u32) -> Self {
-        self.limits.processes = Some(count);
+        self.config.limits.processes = Some(count);
         self
     }
 
     /// The bytes that one run of a command may write to its folder.
     pub fn disk(mut self, bytes: u64) -> Self {
-        self.limits.disk = Some(bytes);
+        self.config.limits.disk = Some(Size(bytes));
         self
     }
 
     /// Searches without evaluating the initial state, which is returned unchecked if no successor
     /// shows the behaviour. A command without conditions then follows Machetli's codes.
-    pub fn no_initial_check(self) -> Self {
-        Self { initial_check: false, ..self }
+    pub fn no_initial_check(mut self) -> Self {
+        self.config.evaluation.no_initial_check = true;
+        self
+    }
+
+    /// For a flaky behaviour: commits only what shows it this many times in a row.
+    pub fn repeat(mut self, times: u32) -> Self {
+        self.config.search.repeat = NonZeroU32::new(times);
+        self
+    }
+
+    /// Keeps the result, a journal and the reports in this folder. If it holds a search from the
+    /// same initial state, that is resumed, and none of its evaluations is repeated.
+    pub fn output(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.config.out = Some(folder.into().into());
+        self
+    }
+
+    /// Makes a resumed search go back to this commit first. The initial state is commit 0.
+    pub fn from_commit(self, number: usize) -> Self {
+        Self { from: Some(number), ..self }
+    }
+
+    /// Saves in the [output folder](Self::output) the folders of this many evaluations that fail,
+    /// and of as many that run out of resources.
+    pub fn keep_failed(mut self, count: u16) -> Self {
+        self.config.evaluation.keep_failed = Some(FailureCount(count));
+        self
+    }
+
+    /// Ends the search after this long, as [`Self::stop_when`] does.
+    pub fn max_time(mut self, time: Duration) -> Self {
+        self.config.session.max_time = Some(Time(time));
+        self
+    }
+
+    /// Ends the search after this many evaluations of candidates. 0 means no limit.
+    pub fn max_evaluations(mut self, count: u64) -> Self {
+        self.config.session.max_evaluations = NonZeroU64::new(count);
+        self
     }
 
     /// Calls `listener` with all news, notices included, which are then not printed.
     pub fn on_progress(mut self, listener: impl FnMut(Progress) + 'a) -> Self {
-        self.watcher.listener = Box::new(listener);
+        self.listener.on_progress = Box::new(listener);
         self
     }
 
     /// Asks `stop` several times a second. Once it says so, the search ends with
     /// [`Error::Unfinished`](crate::Error::Unfinished), which holds the best state so far.
     pub fn stop_when(mut self, stop: impl FnMut() -> bool + 'a) -> Self {
-        self.watcher.stop = Box::new(stop);
+        self.listener.stop = Box::new(stop);
         self
     }
 }
 
-pub(super) struct Watcher<'a> {
-    listener: Box<dyn FnMut(Progress) + 'a>,
+pub(super) struct Callbacks<'a> {
+    on_progress: Box<dyn FnMut(Progress) + 'a>,
     stop: Box<dyn FnMut() -> bool + 'a>,
 }
 
-impl Watcher<'_> {
-    pub fn tell(&mut self, progress: Progress) {
-        (self.listener)(progress);
-    }
-}
-
-impl Observer for Watcher<'_> {
-    fn committed(&mut self, commit: &Commit) -> io::Result<()> {
-        self.tell(Progress::Committed(commit));
-        Ok(())
-    }
-
-    fn undone(&mut self, undo: &Undo) -> io::Result<()> {
-        self.tell(Progress::Undone(undo));
-        Ok(())
-    }
-
-    fn check_failed(&mut self, failure: &FailedCheck, evaluator: &Evaluator) {
-        self.notice(&doubts::about_check(failure, evaluator));
-    }
-
-    fn notice(&mut self, text: &str) {
-        self.tell(Progress::Notice(text));
+impl Listener for Callbacks<'_> {
+    fn on_event(&mut self, event: &Event) {
+        let tell = &mut self.on_progress;
+        match *event {
+            Event::Notice(text) => tell(Progress::Notice(text)),
+            Event::Committed(commit, _) => tell(Progress::Committed(commit)),
+            Event::Undone(undo) => tell(Progress::Undone(undo)),
+            Event::Ended(outcome) => {
+                let Some(report) = &outcome.report else { return };
+                // The last warnings repeat the notices on generators that were given up.
+                let new = report.warnings.len() - report.tally.not_minimal_for.len();
+                report.warnings[..new].iter().for_each(|text| tell(Progress::Notice(text)));
+                tell(Progress::Ended(&report.tally));
+            }
+            _ => {}
+        }
     }
 
     fn wants_to_stop(&mut self) -> bool {

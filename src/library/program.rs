@@ -8,7 +8,7 @@ use panga_formats::input::read_file;
 use panga_proto::Verdict;
 use panga_proto::machetli::{ABSENT, OUT_OF_RESOURCES, PRESENT};
 
-use super::Error;
+use crate::Error;
 
 /// Reads a state from its files, each of up to 1 GiB.
 pub fn read<S: State>(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<S, Error> {

@@ -146,7 +146,16 @@ fn renaming_is_added_to_the_default_generators_on_request() {
 #[test]
 fn every_test_that_the_manual_names_for_a_promise_exists() {
     let mut grep = std::process::Command::new("grep");
-    grep.args(["-rhoP", r"fn \K\w+", "tests", "coordinator", "formats", "proto", "worker"]);
+    grep.args([
+        "-rhoP",
+        r"fn \K\w+",
+        "tests",
+        "coordinator",
+        "engine",
+        "formats",
+        "proto",
+        "worker",
+    ]);
     let functions = grep.current_dir(env!("CARGO_MANIFEST_DIR")).output().unwrap().stdout;
     let functions = String::from_utf8(functions).unwrap();
     let quoted = include_str!("../../docs/internals/reliability.md").split('`').skip(1).step_by(2);

@@ -9,6 +9,7 @@ mod files;
 mod flaky;
 mod folders;
 mod formats;
+mod going_back;
 mod init;
 mod inputs;
 mod keeping;

@@ -25,3 +25,16 @@ fn an_input_with_a_reports_name_keeps_it() {
     assert_eq!(dir.read("out/report.html"), "b\n");
     assert_mentions(&dir.read("out/panga-report.html"), &["<svg"]);
 }
+
+#[test]
+fn the_summary_counts_each_candidate_that_ran_out_of_resources_once() {
+    let dir = Workdir::with(&[("in.txt", "a\na\nBUG\n")]);
+    dir.script("check", r#"grep -q BUG "$1" && exit 42; exit 34"#);
+    let printed = dir.panga("reduce in.txt -j1 -- ./check").unwrap();
+    let report = dir.report("panga-out");
+    let count = |field: &str| report[field].as_u64().unwrap();
+    let exhausted = count("evaluations_out_of_resources");
+    assert!(count("out_of_resources") > exhausted, "no verdict came from the cache");
+    assert_eq!(exhausted + count("present"), count("evaluations"));
+    assert_mentions(&printed, &[&format!("{exhausted} candidates ran out of resources")]);
+}

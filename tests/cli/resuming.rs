@@ -159,6 +159,44 @@ fn ctrl_c_and_max_time_say_how_to_go_on_and_a_folder_in_use_is_refused() {
 }
 
 #[test]
+fn a_hang_up_stops_a_run_unless_that_is_under_nohup() {
+    for (start, code) in [("env", 130), ("nohup", 0)] {
+        let dir = dir();
+        let hold = dir.path("hold");
+        let wait = format!("while [ -e '{}' ]; do sleep 0.05; done", hold.display());
+        checking(&dir, &format!("grep -qx 1 \"$1\" || {wait}\n{NEEDS}"));
+        fs::write(&hold, "").unwrap();
+        let arguments = format!("{REDUCE} --exit-code 0 --timeout 10m -- ./check");
+        let mut command = Command::new(start);
+        command
+            .arg(env!("CARGO_BIN_EXE_panga"))
+            .args(arguments.split(' '))
+            .env_remove("PANGA_BROKER");
+        command.current_dir(dir.path(".")).stdout(Stdio::null()).stderr(Stdio::null());
+        let mut child = command.process_group(0).spawn().unwrap();
+        wait_until(|| dir.path("out/in.txt").exists() && dir.read("log/calls").lines().count() > 1);
+        kill_process_group(Pid::from_child(&child), Signal::HUP).unwrap();
+        if code == 0 {
+            fs::remove_file(&hold).unwrap();
+        }
+        assert_eq!(child.wait().unwrap().code(), Some(code), "{start}");
+        assert_eq!(dir.report("out")["complete"], code == 0);
+    }
+}
+
+#[test]
+fn a_run_that_leaves_its_pool_does_not_keep_the_pools_number_of_jobs() {
+    let dir = dir();
+    dir.panga(&format!("{REDUCE} --jobs 200 --max-evaluations 1 -- ./check")).unwrap();
+    let settings = || dir.read("out/.panga/settings.json");
+    let on_pool = settings().replace(r#""used_pool": false"#, r#""used_pool": true"#);
+    assert_mentions(&on_pool, &[r#""jobs": 200"#]);
+    fs::write(dir.path("out/.panga/settings.json"), on_pool).unwrap();
+    assert_mentions(&dir.panga("resume out").unwrap(), &["goes on here"]);
+    assert!(!settings().contains("jobs"));
+}
+
+#[test]
 fn ctrl_c_stops_a_run_that_is_too_busy_to_notice() {
     let dir = dir();
     // Panga's first line blocks, as the pipe is full and nobody reads it.

@@ -88,8 +88,50 @@ fn a_fault_in_the_file_is_named_with_its_place() {
         ("command = \"a 'b\"", "panga.toml:1:11: a quotation mark"),
         ("\nformat-version = 2", "panga.toml:2:18: this Panga reads only format-version 1"),
         ("inputs = é", "panga.toml:1:10:"),
+        (
+            "inputs = 'a'\ncommand = 'b'\nexit-code = 1\nsignal = 9",
+            "panga.toml:4:1: --signal cannot",
+        ),
+        ("[reference]\ncommand = 'a'\nsignal = 9\nhang = true", "panga.toml:4:1: --hang cannot"),
+        (
+            "inputs = 'a'\ncommand = 'b'\nschema = 'c'",
+            "panga.toml:3:1: --schema and --instance-size",
+        ),
+        (
+            "inputs = 'a'\ncommand = 'b'\ncompare = 'n > 1'",
+            "panga.toml:3:1: no value is called `n`",
+        ),
+        ("strategy = 'best'", "panga.toml:1:12: invalid value 'best'"),
         ("inputs = 'in.txt'", "panga.toml has no `command`"),
     ] {
         assert_mentions(&dir(settings).panga("reduce").unwrap_err(), &[message]);
+    }
+}
+
+#[test]
+fn numbers_may_be_texts_and_an_optional_value_may_be_a_switch() {
+    let settings = SETTINGS.replace("jobs = 2", "jobs = '2'\ntimeout = 60\nkeep-failed = true");
+    dir(&settings.replace(r#"["remove-lines"]"#, "'remove-lines,remove-bytes'"))
+        .panga("reduce")
+        .unwrap();
+}
+
+#[test]
+fn a_plug_in_and_the_default_output_folder_are_beside_the_file() {
+    let dir = dir(&SETTINGS.replace("out = \"out\"", "generator-command = 'pwd > where'"));
+    fs::create_dir(dir.path("elsewhere")).unwrap();
+    let mut command = dir.command("reduce --config ../panga.toml");
+    assert!(command.current_dir(dir.path("elsewhere")).output().unwrap().status.success());
+    assert!(dir.path("where").exists() && dir.path("panga-out/in.txt").exists());
+}
+
+#[test]
+fn quiet_and_verbose_hold_for_one_process_however_they_are_spelt() {
+    for flag in ["-q", "--quiet", "-v"] {
+        let dir = dir(SETTINGS);
+        let printed = dir.panga(&format!("reduce {flag} --max-evaluations 2")).unwrap();
+        assert_eq!(printed.contains("Verdict after"), flag == "-v", "{printed}");
+        let printed = dir.panga("resume out").unwrap();
+        assert!(printed.contains("Result: ") && !printed.contains("Verdict after"), "{printed}");
     }
 }

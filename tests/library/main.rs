@@ -4,4 +4,5 @@ mod evaluators;
 mod faults;
 mod generators;
 mod numbers;
+mod pipeline;
 mod tutorials;

@@ -45,7 +45,8 @@ impl Site {
 }
 
 /// Whether jobs are confined. Limits and clean-up apply either way.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Sandbox {
     /// With Landlock and seccomp. Without them a local run goes on, and a worker does not start.
     #[default]

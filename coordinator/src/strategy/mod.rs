@@ -11,13 +11,19 @@ mod shuffle;
 use std::rc::Rc;
 
 use panga_formats::{AnyGenerator, State};
+use serde::{Deserialize, Serialize};
 
 use crate::build::Bounds;
 use crate::candidate::{Candidate, Selection};
 use crate::snapshot::Snapshot;
 
+/// Raised whenever a strategy comes to try candidates in another order, so that a resumed run knows
+/// that a replay may not lead to its result.
+pub const SEARCH_VERSION: u32 = 1;
+
 /// How the search chooses candidates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum StrategyKind {
     /// Many edits at once, halved on failure, from the generator that promises most.
     #[default]

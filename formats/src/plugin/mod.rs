@@ -90,7 +90,7 @@ struct Session {
 
 impl Session {
     fn start(command: &str, settings: &Settings) -> Result<(Self, Greeting), StartError> {
-        let mut process = Process::start(command)?;
+        let mut process = Process::start(command, &settings.input.base)?;
         let line = process.receive(settings).map_err(|fault| match process.was_not_run() {
             Some(error) => StartError::NotRun(error),
             None => fault.into(),

@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -29,11 +30,15 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(command: &str) -> io::Result<Self> {
+    pub fn start(command: &str, folder: &Path) -> io::Result<Self> {
         let watchdog =
             shell(WATCHDOG).process_group(0).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         let group = watchdog.id().cast_signed();
-        let mut child = shell(command).process_group(group).stdout(Stdio::piped()).spawn()?;
+        let mut child = shell(command)
+            .current_dir(folder)
+            .process_group(group)
+            .stdout(Stdio::piped())
+            .spawn()?;
         let mut input = child.stdin.take().expect("it is piped");
         let mut output = BufReader::new(child.stdout.take().expect("it is piped"));
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use toml::Value;
 
-use crate::settings::FORMAT_VERSION;
+use crate::config_file::FORMAT_VERSION;
 
 /// The settings of one table, in the order of the file.
 #[derive(Clone, Default)]

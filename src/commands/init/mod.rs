@@ -6,12 +6,12 @@ mod prompt;
 mod proposals;
 mod shell;
 
-use std::ffi::OsString;
 use std::path::Path;
+use std::str::FromStr;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use clap::{Args, Command, FromArgMatches};
-use panga_coordinator::Observer;
+use anyhow::{Context, Result, bail, ensure};
+use panga_engine::config::{FILE_NAME, RunConfig, Size, Time, ValueError};
+use panga_engine::{Checked, Event, describe, input};
 use panga_formats::input::Input;
 use panga_proto::{Ending, Excerpt, Number, Relation, Resource, StepResult};
 
@@ -19,11 +19,9 @@ use self::draft::{Draft, Table};
 use self::prompt::{NONE, ask, confirm};
 use self::proposals::{as_value, pick, pick_number};
 use self::shell::{command, in_shell, words};
-use super::check::{Check, Checked};
-use crate::describe;
-use crate::evaluator_options::{duration, size};
-use crate::input::InputOptions;
-use crate::settings::{FILE_NAME, SettingsFile, complaint};
+use super::print_notices;
+use crate::config_file::ConfigFile;
+use crate::display::print_commands;
 
 const SHOWN_LINES: usize = 10;
 /// The answer that leaves a limit to Panga.
@@ -31,12 +29,11 @@ const AUTO: &str = "auto";
 /// Where the user sets no time limit, a trial run that lasts this long is taken for a hang.
 const TRIAL_TIMEOUT: &str = "60s";
 
-pub fn init(mut panga: Command) -> Result<()> {
+pub fn init() -> Result<()> {
     if Path::new(FILE_NAME).exists() && !confirm(&format!("Replace {FILE_NAME}?"), false)? {
         bail!("{FILE_NAME} stays as it is");
     }
-    panga.build();
-    let mut interview = Interview { panga, draft: Draft::default() };
+    let mut interview = Interview { draft: Draft::default() };
     let input = interview.ask_for_input()?;
     interview.ask_for_limits()?;
     let run = interview.ask_for_command(&input)?;
@@ -61,17 +58,7 @@ pub fn init(mut panga: Command) -> Result<()> {
 }
 
 struct Interview {
-    panga: Command,
     draft: Draft,
-}
-
-/// Leaves Ctrl-C to end the interview, in a run as at a question.
-struct Notices;
-
-impl Observer for Notices {
-    fn notice(&mut self, text: &str) {
-        warn!("{text}");
-    }
 }
 
 impl Interview {
@@ -79,23 +66,24 @@ impl Interview {
         ask("Input files", "", |answer| {
             let whole = Path::new(answer).exists().then(|| vec![answer.into()]);
             let paths = whole.map_or_else(|| words(answer), Ok)?;
-            let arguments = ["--".into()].into_iter().chain(paths.clone());
-            let input = parse::<InputOptions>(arguments)?.read(None)?;
+            let mut config = RunConfig::default();
+            config.input.inputs = paths.iter().map(Into::into).collect();
+            let input = input::read(&config, &mut print_notices)?;
             self.draft.main.set("inputs", paths);
             Ok(input)
         })
     }
 
     fn ask_for_limits(&mut self) -> Result<()> {
-        self.ask_for_limit("timeout", "How long may one run take, such as 30s?", duration)?;
-        self.ask_for_limit("memory", "How much memory, such as 2G?", size)
+        self.ask_for_limit("timeout", "How long may one run take, such as 30s?", Time::from_str)?;
+        self.ask_for_limit("memory", "How much memory, such as 2G?", Size::from_str)
     }
 
     fn ask_for_limit<T>(
         &mut self,
         key: &'static str,
         question: &str,
-        parse: fn(&str) -> Result<T>,
+        parse: fn(&str) -> Result<T, ValueError>,
     ) -> Result<()> {
         ask(question, AUTO, |answer| {
             if answer != AUTO {
@@ -238,17 +226,14 @@ impl Interview {
 
     fn try_out(&self, draft: &Draft) -> Result<Checked> {
         let text = draft.with_timeout(TRIAL_TIMEOUT).to_string();
-        let file = SettingsFile::parse(FILE_NAME.as_ref(), &text, &self.panga)?;
-        parse::<Check>(file.into_words()?)?.evaluate(&mut Notices)
+        let file = ConfigFile::parse(FILE_NAME.as_ref(), &text)?;
+        // No signal is handled, so Ctrl-C ends the interview in a run as it does at a question.
+        let mut listener = |event: &Event| match event {
+            Event::CommandsResolved(evaluator) => print_commands(evaluator),
+            other => print_notices(other),
+        };
+        Ok(panga_engine::check(&file.config, &mut listener)?)
     }
-}
-
-fn parse<T: Args + FromArgMatches>(
-    words: impl IntoIterator<Item = impl Into<OsString> + Clone>,
-) -> Result<T> {
-    let matches =
-        T::augment_args(Command::new("panga").no_binary_name(true)).try_get_matches_from(words);
-    matches.and_then(|it| T::from_arg_matches(&it)).map_err(|error| anyhow!(complaint(&error)))
 }
 
 /// Shows the runs, with the last so many lines of what the last one printed.

@@ -4,13 +4,13 @@ use std::io::{self, IsTerminal};
 
 use anyhow::{Context, Result, bail};
 use panga_coordinator::SearchError;
+use panga_engine::Error;
+use panga_engine::config::FILE_NAME;
 use rustyline::completion::FilenameCompleter;
 use rustyline::error::ReadlineError;
 use rustyline::{
     Completer, CompletionType, Config, Editor, Helper, Highlighter, Hinter, Validator,
 };
-
-use crate::settings::FILE_NAME;
 
 /// The answer that declines.
 pub const NONE: &str = "none";
@@ -42,7 +42,7 @@ pub fn ask<T>(
             Err(ReadlineError::Eof) => {
                 bail!("the answers ended before the questions, so {FILE_NAME} was not written")
             }
-            Err(ReadlineError::Interrupted) => bail!(SearchError::Stopped),
+            Err(ReadlineError::Interrupted) => bail!(Error::from(SearchError::Stopped)),
             other => other.context("cannot read the answer")?,
         };
         match accept(if answer.is_empty() { default } else { &answer }) {

@@ -4,11 +4,11 @@
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
+use panga_engine::describe;
 use panga_proto::{Number, StepResult};
 use regex::Regex;
 
 use super::prompt::{self, NONE, ask};
-use crate::describe;
 
 const MOST_PROPOSALS: usize = 8;
 const MOST_WORDS: usize = 12;

@@ -1,0 +1,52 @@
+//! Where a run's evaluations take place: on this machine, on a pool, or in a closure.
+
+mod closure;
+mod failures;
+mod local;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use panga_coordinator::Environment;
+use panga_coordinator::pool::{Pool, Shipments};
+
+pub use self::closure::{Closure, Threads};
+pub use self::failures::KeepingFailures;
+use self::local::LocalEnvironment;
+pub use self::local::machine_memory;
+use crate::Error;
+use crate::config::EnvironmentConfig;
+
+impl EnvironmentConfig {
+    /// Joins the pool, or else starts the slots on this machine. `found` are shipped without asking.
+    pub(crate) fn open(
+        &self,
+        jobs: Option<NonZeroUsize>,
+        directory: &Path,
+        found: &[PathBuf],
+    ) -> Result<Box<dyn Environment>, Error> {
+        if !self.broker.is_set() {
+            return Ok(Box::new(LocalEnvironment::new(jobs, self.sandbox.unwrap_or_default())?));
+        }
+        let (broker, shipments) = (self.broker.read()?, self.shipments(directory, found)?);
+        Ok(Box::new(Pool::connect(broker, jobs.map(NonZeroUsize::get), shipments)?))
+    }
+
+    /// What `--ship` names, and what was `found` in a command that was typed in `directory`.
+    pub(crate) fn shipments(
+        &self,
+        directory: &Path,
+        found: &[PathBuf],
+    ) -> Result<Shipments, Error> {
+        let absolute = |path: &Path| std::path::absolute(path).map_err(Error::WorkingFolder);
+        let mut paths: Vec<_> =
+            self.ship.iter().map(|it| absolute(it)).collect::<Result<_, _>>()?;
+        let named = Shipments::find(directory, &paths)?;
+        paths.extend(found.iter().filter(|path| !named.cover(path)).cloned());
+        let mut shipments = Shipments::find(directory, &paths)?;
+        for file in self.broker.secret_files() {
+            shipments.withhold(&absolute(file)?);
+        }
+        Ok(shipments)
+    }
+}

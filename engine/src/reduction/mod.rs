@@ -1,0 +1,133 @@
+//! A reduction from its settings: gathers the input and the generators, and runs the stages.
+
+mod conclusion;
+mod confirmation;
+mod fingerprint;
+mod opened;
+mod originals;
+mod pipeline;
+mod recent;
+mod resuming;
+mod sas_stage;
+mod start;
+mod subject;
+mod tracker;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use panga_formats::{AnyState, State};
+
+use self::pipeline::Destination;
+use self::sas_stage::SasStage;
+pub use self::subject::Subject;
+use crate::config::RunConfig;
+use crate::output::{FolderError, StoredRun};
+use crate::session::Session;
+use crate::{Closure, Ending, Error, Event, Listener, Outcome, input};
+
+/// One run: it checks the original, searches, confirms the result and writes the reports.
+pub struct Reduction {
+    config: RunConfig,
+    /// What holds where neither `config` nor a stored run says otherwise.
+    fallback: RunConfig,
+    resumed: Option<PathBuf>,
+    from: Option<usize>,
+    stop: Arc<AtomicBool>,
+}
+
+impl Reduction {
+    /// A new run.
+    pub fn new(config: RunConfig) -> Self {
+        let (fallback, resumed, from, stop) = Default::default();
+        Self { config, fallback, resumed, from, stop }
+    }
+
+    /// Goes on with the run in an output folder. `changes` replace its stored settings, but
+    /// conditions are added to the stored ones.
+    pub fn resume(folder: impl Into<PathBuf>, changes: RunConfig) -> Self {
+        Self { resumed: Some(folder.into()), ..Self::new(changes) }
+    }
+
+    /// Settings that hold only where no others say otherwise.
+    pub fn with_fallback(self, fallback: RunConfig) -> Self {
+        Self { fallback, ..self }
+    }
+
+    /// Makes a resumed run go back to this commit first. The original is commit 0.
+    pub fn from_commit(self, number: Option<usize>) -> Self {
+        Self { from: number, ..self }
+    }
+
+    /// Stops the run once `flag` is set, even while it waits for a plug-in.
+    pub fn stop_on(self, flag: Arc<AtomicBool>) -> Self {
+        Self { stop: flag, ..self }
+    }
+
+    /// Reduces the files that the settings name, into an output folder. With a SAS+ stage, the
+    /// outcome is that of the last stage that ran.
+    pub fn run(self, listener: &mut dyn Listener) -> Result<Outcome, Error> {
+        let session = &mut Session::new(&self.config.session, self.stop.clone(), listener);
+        let (config, input, destination) = match &self.resumed {
+            Some(folder) => {
+                let (config, input) = resuming::restore(folder, &self.config, session)?;
+                let config = config.over(&self.fallback);
+                config.validate()?;
+                (config, input, Destination::Resumed { folder, from: self.from })
+            }
+            None => {
+                let config = self.config.over(&self.fallback);
+                config.validate()?;
+                let input = input::read(&config, session)?;
+                (config, input, Destination::New(self.config.out.as_deref()))
+            }
+        };
+        let next = SasStage::plan(&config, &input)?;
+        let subject = Subject::<AnyState>::of_files(&config, input, session)?;
+        let (outcome, _) = pipeline::run(&config, &subject, None, destination, session)?;
+        match next.filter(|_| outcome.ending == Ending::Complete) {
+            Some(stage) => stage.run(&subject.input, &outcome, session),
+            None => Ok(outcome),
+        }
+    }
+
+    /// Reduces a state of the caller's own, and returns the final one too. A `closure` takes the
+    /// place of the commands.
+    ///
+    /// There is an output folder only if the settings name one. If that holds a run on the same
+    /// state already, the run is resumed.
+    pub fn run_on<S: State>(
+        self,
+        subject: &Subject<S>,
+        closure: Option<&Closure<S>>,
+        listener: &mut dyn Listener,
+    ) -> Result<(Outcome, Arc<S>), Error> {
+        let config = self.config.over(&self.fallback);
+        if closure.is_some() && config.environment.broker.is_set() {
+            return Err(Error::ClosureOnPool);
+        }
+        let destination = match config.out.as_deref() {
+            None => Destination::Memory,
+            Some(folder) if !StoredRun::exists_in(folder) => Destination::New(Some(folder)),
+            Some(folder) if StoredRun::load(folder)?.is_on(&subject.input) => {
+                Destination::Resumed { folder, from: self.from }
+            }
+            Some(folder) => return Err(FolderError::OtherRun(folder.into()).into()),
+        };
+        let session = &mut Session::new(&config.session, self.stop, listener);
+        let (outcome, best) = pipeline::run(&config, subject, closure, destination, session)?;
+        let best = match (best, &outcome.result) {
+            (Some(best), _) => best,
+            (None, Some(files)) => subject.parse(files.clone())?,
+            (None, None) => subject.original.clone(),
+        };
+        Ok((outcome, best))
+    }
+}
+
+impl Listener for Session<'_> {
+    fn on_event(&mut self, event: &Event) {
+        self.emit(*event);
+    }
+}
