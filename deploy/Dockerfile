@@ -1,7 +1,7 @@
 # A worker's image. From the repository's root: docker build -f deploy/Dockerfile -t panga .
 
 # BASE needs a glibc at least as new as BUILDER's, and apt unless PACKAGES is empty.
-ARG BUILDER=rust:1.95-slim-bookworm
+ARG BUILDER=rust:1.100-slim-bookworm
 ARG BASE=debian:bookworm-slim
 
 FROM ${BUILDER} AS build

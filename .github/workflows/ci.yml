@@ -20,6 +20,6 @@ jobs:
       - uses: actions/checkout@v4
       # A fixed toolchain, so that a new release's lints do not fail an unrelated change.
       - run: |
-          rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
-          rustup default 1.95
+          rustup toolchain install 1.100 --profile minimal --component clippy,rustfmt
+          rustup default 1.100
       - run: .ci/run
