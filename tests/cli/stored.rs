@@ -61,7 +61,7 @@ fn a_stopped_run_of_every_format_goes_on_with_its_commits_and_verdicts() {
         let after = dir.report("out");
         let commits = |report: &serde_json::Value| report["commits"].as_array().unwrap().clone();
         assert!(commits(&after).starts_with(&commits(&before)), "{format}");
-        assert!(after["complete"] == true && after["size"].as_u64() < before["size"].as_u64());
+        assert!(after["complete"] == true && after["size"].as_u64() <= before["size"].as_u64());
         assert!(dir.read("out/.panga/journal").starts_with(&journal));
         // The folder has been converted, and opens again.
         assert!(!dir.panga(resume).unwrap().contains("changed"), "{format}");

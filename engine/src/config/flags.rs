@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use clap::builder::{OsStringValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Args, Command, FromArgMatches};
 use panga_coordinator::StrategyKind;
 use panga_worker::Sandbox;
@@ -69,6 +69,17 @@ fn invalid(message: impl std::fmt::Display) -> clap::Error {
     clap::Error::raw(ErrorKind::ValueValidation, message)
 }
 
+/// Clap would advise passing an unknown flag as a value, which is never what the user meant here.
+fn explain_misplaced_flag(separator: &str, error: clap::Error) -> clap::Error {
+    match (error.kind(), error.get(ContextKind::InvalidArg)) {
+        (ErrorKind::UnknownArgument, Some(flag)) => invalid(format!(
+            "{flag} stands after {separator}. Only conditions belong there. Other options go \
+             before the first `--`."
+        )),
+        _ => error,
+    }
+}
+
 impl RunConfig {
     /// The settings that these arguments of `panga reduce` give.
     pub fn from_flags(words: impl IntoIterator<Item = OsString>) -> Result<Self, clap::Error> {
@@ -117,7 +128,8 @@ impl BehaviourConfig {
         let steps = separators.zip(parts).map(|(separator, part)| {
             let is_reference = separator.0 == REFERENCE;
             let name = if is_reference { REFERENCE } else { THEN };
-            let step: StepConfig = parse(name, part.iter().map(|word| word.0.clone()))?;
+            let step: StepConfig = parse(name, part.iter().map(|word| word.0.clone()))
+                .map_err(|error| explain_misplaced_flag(name, error))?;
             Ok(StepConfig { is_reference, ..step })
         });
         self.then.splice(..0, steps.collect::<Result<Vec<_>, clap::Error>>()?);
