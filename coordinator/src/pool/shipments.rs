@@ -12,6 +12,7 @@ use bytes::Bytes;
 use panga_proto::Evaluator;
 use panga_proto::message::SHIPMENT_ROOT;
 use tar::{Builder, EntryType, Header};
+use walkdir::os::unix::MetadataExt as _;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::ContentId;

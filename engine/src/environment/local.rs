@@ -64,6 +64,6 @@ pub fn jobs_or_cores(jobs: Option<NonZeroUsize>) -> NonZeroUsize {
 /// The bytes of memory that this machine has, or the lower limit of a control group.
 pub fn machine_memory() -> u64 {
     let memory = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
-    let system = System::new_with_specifics(memory);
-    system.total_memory().min(panga_worker::memory_limit().unwrap_or(u64::MAX))
+    let installed = System::new_with_specifics(memory).map_or(u64::MAX, |it| it.total_memory());
+    installed.min(panga_worker::memory_limit().unwrap_or(u64::MAX))
 }

@@ -3,7 +3,7 @@
 
 use bytes::Bytes;
 use bytesize::ByteSize;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, Html, html};
 use panga_formats::counted;
 
 use super::plot::plot;
@@ -31,7 +31,7 @@ pub fn page(report: &Report, files: &[Bytes]) -> String {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 title { (title) }
-                style { (PreEscaped(include_str!("page.css"))) }
+                style { (Html::from_already_escaped_const(include_str!("page.css"))) }
             }
             body {
                 h1 { (title) }
@@ -55,7 +55,7 @@ pub fn page(report: &Report, files: &[Bytes]) -> String {
     page.into_string()
 }
 
-fn overview(report: &Report) -> Markup {
+fn overview(report: &Report) -> Html {
     let gone = percent_gone(report.size_before, report.size);
     html! {
         p { "The behaviour: the command " (printable(&report.behaviour)) "." }
@@ -73,7 +73,7 @@ fn overview(report: &Report) -> Markup {
     }
 }
 
-fn file(name: &str, content: &[u8]) -> Markup {
+fn file(name: &str, content: &[u8]) -> Html {
     let (shown, rest) = content.split_at(content.len().min(SHOWN_BYTES));
     html! {
         h3 { (name) }
@@ -82,11 +82,11 @@ fn file(name: &str, content: &[u8]) -> Markup {
     }
 }
 
-fn verbatim(text: &str) -> Markup {
+fn verbatim(text: &str) -> Html {
     html! { pre { code { (printable(&text.replace("\r\n", "\n"))) } } }
 }
 
-fn reproduction(report: &Report) -> Markup {
+fn reproduction(report: &Report) -> Html {
     html! {
         h2 { "To reproduce it" }
         p { "Run this in the folder that holds this page:" }
@@ -115,7 +115,7 @@ fn reproduction(report: &Report) -> Markup {
     }
 }
 
-fn generators(report: &Report) -> Markup {
+fn generators(report: &Report) -> Html {
     let tally = &report.tally;
     let (used, idle): (Vec<_>, Vec<_>) = tally.generators.iter().partition(|it| it.candidates > 0);
     let idle: Vec<_> = idle.iter().map(|generator| &*generator.name).collect();
@@ -141,7 +141,7 @@ fn generators(report: &Report) -> Markup {
     }
 }
 
-fn commits(report: &Report) -> Markup {
+fn commits(report: &Report) -> Html {
     html! {
         h2 { "Commits" }
         p { "To go back to commit N, with sharper conditions if need be: " code { "panga resume DIR --from N" } }
@@ -165,7 +165,7 @@ fn commits(report: &Report) -> Markup {
     }
 }
 
-fn diff(text: &str) -> Markup {
+fn diff(text: &str) -> Html {
     html! {
         pre { code {
             @for line in text.lines().map(printable) {

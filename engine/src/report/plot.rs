@@ -1,7 +1,7 @@
 //! Size over time, as SVG. The scale of sizes is logarithmic, since most of an input goes at once
 //! and most of the time goes on the rest.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 
 use super::Report;
 
@@ -10,7 +10,7 @@ const RIGHT: f64 = 770.0;
 const TOP: f64 = 15.0;
 const BOTTOM: f64 = 245.0;
 
-pub fn plot(report: &Report) -> Markup {
+pub fn plot(report: &Report) -> Html {
     let commits = report.commits.iter().map(|step| (step.seconds, step.size));
     let points: Vec<_> = std::iter::once((0.0, report.size_before)).chain(commits).collect();
     let magnitude = |size: u64| (size.max(1) as f64).log10();

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt, symlink};
+use std::os::unix::fs::{OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
 
+use walkdir::os::unix::PermissionsExt;
 use walkdir::{DirEntry, WalkDir};
 
 use super::archive::{BLOCK, Entry, Node};

@@ -29,7 +29,7 @@ impl Rule<Document> for RemoveArguments {
             }
             spans.extend(tokens.arguments(at).filter_map(|argument| match tokens.kind(argument) {
                 Kind::OpenBracket => Some(tokens.span(argument..tokens.after(argument))),
-                _ => Some(tokens.inside(argument)).filter(|_| !is_declaration(tokens, at)),
+                _ => (!is_declaration(tokens, at)).then(|| tokens.inside(argument)),
             }));
         }
         spans.into_iter().rev().filter(|span| span.start < span.end).map(|span| [span]).collect()

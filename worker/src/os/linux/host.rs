@@ -80,7 +80,7 @@ impl Host {
         }
         // An overlay would cut a job off from the sockets of servers, which are often in `/tmp`.
         let needs_sockets = setup.evaluator.network && !reach.on_pool && confinement.sees_paths();
-        Writes::new(reach, &start.folder, &discard, Some(namespace).filter(|_| !needs_sockets))
+        Writes::new(reach, &start.folder, &discard, (!needs_sockets).then_some(namespace))
     }
 
     /// Readable when a child has ended, or the supervisor is told to end.
