@@ -32,8 +32,12 @@ impl CycleGuard {
         }
     }
 
+    pub fn is_committed(&self, state: ContentId) -> bool {
+        self.states.contains(&state)
+    }
+
     pub fn leads_back<S>(&self, trial: &Trial<S>) -> bool {
-        self.states.contains(&trial.successor.id)
+        self.is_committed(trial.successor.id)
     }
 
     /// The fault of a lazy generator whose trial leads back.

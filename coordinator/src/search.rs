@@ -2,6 +2,7 @@
 //! in which they arrive, and keeps the environment busy with what is likely to be needed next.
 
 mod checking;
+mod faults;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -65,6 +66,8 @@ pub struct Search<S> {
     /// The evaluations of checks that are under way.
     probes: BTreeMap<Sequence, Probe>,
     told: Told<S>,
+    /// The faults of generators that list edits, each with its generator and state.
+    faults: Vec<(usize, ContentId, Fault)>,
 }
 
 /// All that it takes to start the search, and to start it again.
@@ -109,6 +112,7 @@ impl<S: State> Search<S> {
             origin,
             trust,
             probes: BTreeMap::new(),
+            faults: Vec::new(),
             told: Told { commits: Vec::new(), ahead: None },
             race: options.race,
             tally: Tally { generators: tallies, ..Tally::default() },
@@ -234,12 +238,7 @@ impl<S: State> Search<S> {
     ) -> Result<Option<Trial<S>>, SearchError> {
         loop {
             let trial = self.root.settle(deadline, None).cloned();
-            for (generator, fault) in self.root.given_up.iter() {
-                if *fault == Fault::Interrupted {
-                    return Err(SearchError::Stopped);
-                }
-                self.tally.blame(*generator, fault, observer);
-            }
+            self.count_faults(observer)?;
             let Some(trial) = trial else { return Ok(None) };
             let generator = trial.candidate.generator();
             trial.candidate.forget_earlier();
@@ -248,7 +247,9 @@ impl<S: State> Search<S> {
                     self.tally.blame(generator, &CycleGuard::returned(), observer);
                 }
                 self.root.skip();
-            } else if let Some(fault) = self.cycles.stalled(&trial) {
+            } else if let Some(fault) = self.cycles.stalled(&trial)
+                && !self.origin.generators[generator].may_grow()
+            {
                 self.root.give_up(generator, fault);
             } else {
                 return Ok(Some(trial));

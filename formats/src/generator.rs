@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
-use crate::LazyList;
+use crate::{FaultLog, LazyList};
 
 /// One kind of simplification.
 pub trait Generator: Send + Sync + 'static {
@@ -137,6 +137,8 @@ impl<E: Clone + Send + Sync + 'static> FromIterator<E> for Edits<E> {
 pub struct AnyGenerator<S> {
     about: About,
     is_lazy: bool,
+    may_grow: bool,
+    faults: Option<Arc<FaultLog<S>>>,
     successors: Arc<Lister<S>>,
 }
 
@@ -165,7 +167,7 @@ impl<S> AnyGenerator<S> {
         list: impl Fn(&Arc<S>) -> Box<dyn EditList<S>> + Send + Sync + 'static,
     ) -> Self {
         let successors = Arc::new(move |state: &Arc<S>| Successors::Edits(list(state)));
-        Self { about, is_lazy: false, successors }
+        Self { about, is_lazy: false, may_grow: false, faults: None, successors }
     }
 
     pub(crate) fn from_lazy_lists(
@@ -173,7 +175,26 @@ impl<S> AnyGenerator<S> {
         list: impl Fn(&Arc<S>) -> LazyList<S> + Send + Sync + 'static,
     ) -> Self {
         let successors = Arc::new(move |state: &Arc<S>| Successors::Lazy(list(state)));
-        Self { about, is_lazy: true, successors }
+        Self { about, is_lazy: true, may_grow: false, faults: None, successors }
+    }
+
+    /// Says whether a lazy generator's successors may be larger than their state.
+    pub(crate) fn growing(self, may_grow: bool) -> Self {
+        Self { may_grow, ..self }
+    }
+
+    /// Whether its successors need not get smaller, however many are committed.
+    pub fn may_grow(&self) -> bool {
+        self.may_grow
+    }
+
+    pub(crate) fn with_fault_log(self, faults: Option<Arc<FaultLog<S>>>) -> Self {
+        Self { faults, ..self }
+    }
+
+    /// Where it notes its faults, if it lists edits and can have any.
+    pub fn fault_log(&self) -> Option<&Arc<FaultLog<S>>> {
+        self.faults.as_ref()
     }
 
     /// See [`Generator::about`].
@@ -203,7 +224,10 @@ impl<S> AnyGenerator<S> {
 
     /// What it can make of `state`.
     pub fn successors(&self, state: &Arc<S>) -> Successors<S> {
-        (self.successors)(state)
+        match (self.successors)(state) {
+            Successors::Lazy(list) => Successors::Lazy(list.growing(self.may_grow)),
+            edits => edits,
+        }
     }
 
     /// The edits possible on `state`. A lazy generator has none.
@@ -225,7 +249,8 @@ impl<S> AnyGenerator<S> {
 
 impl<S> Clone for AnyGenerator<S> {
     fn clone(&self) -> Self {
-        Self { about: self.about.clone(), successors: self.successors.clone(), ..*self }
+        let (about, faults) = (self.about.clone(), self.faults.clone());
+        Self { about, faults, successors: self.successors.clone(), ..*self }
     }
 }
 

@@ -113,7 +113,7 @@ impl<S: State> AnyGenerator<S> {
             let source = source(state.clone());
             let buffer = Buffer { source, forgotten: 0, entries: VecDeque::new(), filter: None };
             let (state, has_failed) = (state.clone(), has_failed.clone());
-            LazyList { state, has_failed, buffer: Mutex::new(buffer) }
+            LazyList { state, may_grow: false, has_failed, buffer: Mutex::new(buffer) }
         })
     }
 }
@@ -121,6 +121,7 @@ impl<S: State> AnyGenerator<S> {
 /// The successors of a lazy generator on one state.
 pub struct LazyList<S> {
     state: Arc<S>,
+    may_grow: bool,
     /// Whether the generator has had a fault on any state.
     has_failed: Arc<AtomicBool>,
     buffer: Mutex<Buffer<S>>,
@@ -135,6 +136,12 @@ struct Buffer<S> {
     filter: Option<Filter>,
 }
 
+impl<S> LazyList<S> {
+    pub(crate) fn growing(self, may_grow: bool) -> Self {
+        Self { may_grow, ..self }
+    }
+}
+
 impl<S: State> LazyList<S> {
     /// The entry at `position`, which is made now if it is new. It must not have been forgotten.
     pub fn get(&self, position: usize) -> Entry<Arc<S>> {
@@ -144,7 +151,7 @@ impl<S: State> LazyList<S> {
             if let Some(entry) = entries.get(position - *forgotten).or(end) {
                 return entry.clone();
             }
-            let filter = filter.get_or_insert_with(|| Filter::new(&*self.state));
+            let filter = filter.get_or_insert_with(|| Filter::new(&*self.state, self.may_grow));
             let entry = catch_unwind(AssertUnwindSafe(|| filter.check(source())));
             let entry = entry.unwrap_or_else(|panic| {
                 Entry::End(Some(Fault::Crashed(panic_message(&*panic).into())))
@@ -202,6 +209,7 @@ impl<S: State> LazyList<S> {
 
 /// Marks the successors of one state that are useless, and ends a list that would not end itself.
 struct Filter {
+    /// The largest size that a successor may have.
     size: Option<u64>,
     /// The state and its useful successors.
     seen: HashSet<Key>,
@@ -212,11 +220,11 @@ struct Filter {
 }
 
 impl Filter {
-    fn new(state: &impl State) -> Self {
+    fn new(state: &impl State, may_grow: bool) -> Self {
         let files = state.write();
         let lines = files.iter().flat_map(|file| memchr::memchr_iter(b'\n', file)).count();
         Self {
-            size: state.measure().map(|measure| measure.size()),
+            size: state.measure().map(|measure| if may_grow { u64::MAX } else { measure.size() }),
             seen: HashSet::from_iter([Key::of(&files)]),
             most_successors: MOST_SUCCESSORS + files.iter().map(|file| file.len()).sum::<usize>(),
             useless_in_a_row: 0,

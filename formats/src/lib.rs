@@ -7,11 +7,13 @@
 mod any_state;
 mod composite;
 mod error;
+mod fault_log;
 pub mod folder;
 mod generator;
 pub mod input;
 pub mod latex;
 mod lazy;
+mod opaque;
 mod parts;
 pub mod pddl;
 pub mod plugin;
@@ -26,6 +28,7 @@ pub mod text;
 pub use any_state::AnyState;
 pub use bytes::Bytes;
 pub use error::ReadError;
+pub use fault_log::FaultLog;
 pub use generator::{
     About, AnyGenerator, EditList, Edits, Generator, Key, Stage, Successors, counted, removal,
 };

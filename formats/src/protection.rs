@@ -47,8 +47,10 @@ type Invariant = Arc<dyn Fn(&AnyState) -> bool + Send + Sync>;
 /// The generator, without the successors of which `holds` is false.
 pub(crate) fn guard(generator: AnyGenerator<AnyState>, holds: Invariant) -> AnyGenerator<AnyState> {
     if generator.is_lazy() {
-        return guard_lazy(generator, holds);
+        let may_grow = generator.may_grow();
+        return guard_lazy(generator, holds).growing(may_grow);
     }
+    let faults = generator.fault_log().cloned();
     AnyGenerator::from_lists(generator.about().clone(), move |state| {
         let (edits, holds) = (generator.list(state), holds.clone());
         let mut list = Guarded { edits, holds, left_out: Vec::new() };
@@ -58,6 +60,7 @@ pub(crate) fn guard(generator: AnyGenerator<AnyState>, holds: Invariant) -> AnyG
         }
         Box::new(list)
     })
+    .with_fault_log(faults)
 }
 
 fn guard_lazy(generator: AnyGenerator<AnyState>, holds: Invariant) -> AnyGenerator<AnyState> {

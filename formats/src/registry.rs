@@ -12,6 +12,7 @@ pub fn all() -> impl Iterator<Item = &'static dyn FileFormat> {
         &pddl::PddlFormat,
         &records::RecordsFormat,
         &folder::FolderFormat,
+        &crate::opaque::OpaqueFormat,
     ];
     formats.into_iter().chain([TEXT])
 }

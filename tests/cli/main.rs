@@ -14,6 +14,7 @@ mod init;
 mod inputs;
 mod keeping;
 mod planners;
+mod plugin_edits;
 mod plugins;
 mod progress;
 mod reducing;

@@ -76,6 +76,19 @@ fn plugins_join_the_usual_generators_and_may_keep_the_size() {
 }
 
 #[test]
+fn only_a_generator_that_may_grow_gets_larger_successors_committed() {
+    let body = r#"if len(text) < 7: yield {"files": [{"name": "in.txt", "text": text + "x"}]}"#;
+    for (may_grow, result) in [("true", "1\n6\nxxx"), ("false", "1\n6\n")] {
+        let dir = with_plugin(Workdir::with(&[("in.txt", "1\n6\n")]), body);
+        let offer = format!(r#""mine", "may_grow": {may_grow}"#);
+        let plugin = dir.read("plugin.py").replace(r#""mine""#, &offer);
+        fs::write(dir.path("plugin.py"), plugin).unwrap();
+        reduce(&dir, "--generators mine");
+        assert_eq!(dir.read("out/in.txt"), result);
+    }
+}
+
+#[test]
 fn a_plugin_that_goes_wrong_is_named_and_the_others_go_on() {
     for (body, fault) in [
         ("raise ValueError('oops')", "crashed: it ended with exit status: 1"),

@@ -19,7 +19,7 @@ use crate::snapshot::Snapshot;
 
 /// Raised whenever a strategy comes to try candidates in another order, so that a resumed run knows
 /// that a replay may not lead to its result.
-pub const SEARCH_VERSION: u32 = 1;
+pub const SEARCH_VERSION: u32 = 2;
 
 /// How the search chooses candidates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

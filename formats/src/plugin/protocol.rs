@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::{Encoding, Settings};
@@ -28,6 +28,12 @@ pub struct Greeting {
 #[derive(Deserialize)]
 pub struct Offered {
     pub name: String,
+    /// Whether it lists edits, and not successors.
+    #[serde(default)]
+    pub edits: bool,
+    /// Whether its successors are tried even if they are larger than the state.
+    #[serde(default)]
+    pub may_grow: bool,
 }
 
 impl Greeting {
@@ -63,6 +69,13 @@ pub enum Request<'a> {
     },
     Next {
         list: ListId,
+    },
+    Edits {
+        list: ListId,
+    },
+    Apply {
+        list: ListId,
+        edits: &'a [usize],
     },
     Close {
         list: ListId,
@@ -111,18 +124,36 @@ pub struct File {
 #[derive(Deserialize)]
 pub struct Reply {
     list: ListId,
-    /// It has to be there even if null, so that a misspelt field does not pass for the end.
-    #[serde(deserialize_with = "Option::deserialize")]
-    next: Option<Offer>,
+    /// Null differs from absent, so that a misspelt field does not pass for the end.
+    #[serde(default, deserialize_with = "present")]
+    next: Option<Option<Offer>>,
+    edits: Option<Vec<Value>>,
+    error: Option<String>,
+}
+
+fn present<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Option<Offer>>, D::Error> {
+    Option::deserialize(from).map(Some)
 }
 
 impl Reply {
-    pub fn read(line: &[u8], asked: ListId) -> Result<Option<Offer>, Fault> {
-        let Self { list, next } = parse(line)?;
-        if list != asked {
-            return nonsense("it answered for a list that it was not asked for".into());
+    pub fn read(line: &[u8], asked: ListId) -> Result<Self, Fault> {
+        match parse::<Self>(line)? {
+            Self { list, .. } if list != asked => {
+                nonsense("it answered for a list that it was not asked for".into())
+            }
+            Self { error: Some(error), .. } => Err(Fault::Crashed(error)),
+            reply => Ok(reply),
         }
-        Ok(next)
+    }
+
+    /// The answer to `next` or `apply`.
+    pub fn next(self) -> Result<Option<Offer>, Fault> {
+        self.next.map_or_else(|| nonsense("its answer is missing the field `next`".into()), Ok)
+    }
+
+    /// The answer to `edits`: the key of each.
+    pub fn edits(self) -> Result<Vec<Value>, Fault> {
+        self.edits.map_or_else(|| nonsense("its answer is missing the field `edits`".into()), Ok)
     }
 }
 
@@ -138,14 +169,14 @@ pub struct Offer {
 impl Offer {
     /// All files of this successor of `state`.
     pub fn files(self, state: &AnyState, input: &Input) -> Result<Vec<Bytes>, Fault> {
-        let changed = match (self.files, self.task) {
-            (Some(files), None) => files,
-            (None, Some(task)) => return state.files_of_plain(task).map_err(Fault::Nonsense),
-            _ => return nonsense("a successor has either `files` or `task`".into()),
+        let mut files = match self.task {
+            Some(task) => state.files_of_plain(task).map_err(Fault::Nonsense)?,
+            None if self.files.is_some() => state.write(),
+            None => return nonsense("a successor needs `files` or `task`".into()),
         };
         let mut changed: BTreeMap<_, _> =
-            changed.into_iter().map(|file| (file.name.clone(), file)).collect();
-        let (mut files, mut fault) = (state.write(), None);
+            self.files.into_iter().flatten().map(|file| (file.name.clone(), file)).collect();
+        let mut fault = None;
         visit_files(input, &mut files, |name, content| {
             if let Some(File { text, encoding, .. }) = changed.remove(&name) {
                 match encoding.unwrap_or_else(|| Encoding::of(content)).encode(text) {

@@ -89,9 +89,15 @@ impl Remembered {
 
     /// The group of each of `keys`, if it has one. Equal keys are matched up in order.
     fn owners(&self, keys: &[Key]) -> impl Iterator<Item = Option<usize>> {
+        // Keys that are mere positions shift when edits go. If just the accepted edits are missing,
+        // the others have moved up.
+        let left: usize = self.groups.iter().map(|group| group.edits.len()).sum();
+        let has_moved_up = keys.len() == left && self.keys.starts_with(keys);
         let mut rest = (self.groups.iter().enumerate())
-            .flat_map(|(index, group)| {
-                self.keys[group.edits.clone()].iter().map(move |&key| (key, index))
+            .flat_map(|(index, group)| group.edits.clone().map(move |old| (old, index)))
+            .enumerate()
+            .map(move |(new, (old, index))| {
+                (self.keys[if has_moved_up { new } else { old }], index)
             })
             .peekable();
         let mut sorted: Option<Lookup> = None;
