@@ -10,6 +10,8 @@ use super::role::Role;
 pub struct Language {
     /// What `--format` calls it.
     pub name: &'static str,
+    /// What its users call it.
+    pub description: &'static str,
     /// The extensions of its files, without the dot.
     pub extensions: &'static [&'static str],
     pub(super) grammar: fn() -> tree_sitter::Language,
@@ -20,6 +22,8 @@ pub struct Language {
     pub(super) roles: &'static [(Role, &'static str)],
     /// Kinds of node with their shortest text. The first that fits stands in for a removed name.
     pub(super) smallest: &'static [(&'static str, &'static str)],
+    /// Keywords, each with one that may do as well and a word that this makes needless.
+    pub(super) synonyms: &'static [(&'static str, &'static str, &'static str)],
     /// What can stand in for the body of any function.
     pub(super) empty_bodies: &'static [&'static str],
     /// What a block that must not be empty holds at the least.
@@ -55,6 +59,11 @@ impl Language {
         let extension = path.extension()?.to_str()?;
         let with = |extension: &str| ALL.iter().find(|each| each.extensions.contains(&extension));
         with(extension).or_else(|| with(&extension.to_ascii_lowercase()))
+    }
+
+    /// Whether a file has one of its extensions, which another language may have too.
+    pub(super) fn suits(&self, path: &Path) -> bool {
+        path.extension().is_some_and(|own| self.extensions.iter().any(|&it| own == it))
     }
 }
 

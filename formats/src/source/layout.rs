@@ -92,7 +92,8 @@ fn is_break(left: Node, old: &[u8], right: Node) -> bool {
     left.is(Role::Comment)
         || left.is(Role::Line)
         || old.contains(&b'\n')
-            && (right.is(Role::Comment) || is_unknown(left) || is_unknown(right))
+            && (right.is(Role::Comment)
+                || (is_unknown(left) || is_unknown(right)) && !right.is_token(&["{"]))
 }
 
 fn is_spaced(left: Node, old: &[u8], right: Node) -> bool {

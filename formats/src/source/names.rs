@@ -85,6 +85,17 @@ pub fn is_declaring(node: Node) -> bool {
         && (node.is(Role::Binding) || node.is(Role::Variable) || node.is(Role::Tag) && has_body())
 }
 
+/// Whether a declared name has a type that a literal suits, or is itself a type, as far as its
+/// declaration shows.
+pub fn is_scalar(name: Node) -> bool {
+    let is_own = |node: &Node| !node.is(Role::Block) && !node.is(Role::Parameters);
+    let hint = name.ancestry().take(4).take_while(is_own).find_map(|node| {
+        let declared = node.child(Role::Type).filter(|it| !it.contains(name.id));
+        node.is(Role::Scalar).then_some(true).or(declared.map(|it| it.is(Role::Scalar)))
+    });
+    name.is(Role::TypeName) || hint.unwrap_or(true)
+}
+
 /// The ancestors of the current node that matter to declarations, innermost last.
 #[derive(Default)]
 struct Open<'t> {

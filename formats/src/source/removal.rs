@@ -10,7 +10,7 @@ use super::tree::{Node, NodeId, Tree};
 use crate::text::Span;
 
 /// What introduces an optional part, as in `let a: Type = value`.
-const INTRODUCERS: &[&str] = &[":", "=", "->", "as", "else", "from"];
+const INTRODUCERS: &[&str] = &[":", "=", "->", "as", "else", "from", "if"];
 /// What ties an optional part to the next, as in `path::name` and `impl Trait for Type`.
 const CONNECTORS: &[&str] = &[",", "::", "for"];
 /// What ends an element of a block without being part of it.

@@ -5,10 +5,11 @@ use std::iter::from_fn;
 
 use bstr::ByteSlice;
 
+use super::names::is_scalar;
 use super::role::Role;
 use super::scanner::is_in_word;
 use super::tree::{Node, NodeId, Tree};
-use super::{Source, removal};
+use super::{Language, Source, removal};
 use crate::text::{Span, Textual};
 
 /// New bytes in the place of a span.
@@ -26,14 +27,23 @@ pub struct Rewrite<'s> {
     pub tree: &'s Tree,
     removed: Vec<NodeId>,
     patches: Vec<Patch>,
-    /// Whether uses go with their declarations even where the language would allow them to stay.
-    pub removes_uses: bool,
+    pub dangling_uses: DanglingUses,
+}
+
+/// What becomes of the uses of a name when all its declarations go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DanglingUses {
+    Keep,
+    /// They go in languages where they would be an error.
+    RemoveIfInvalid,
+    Remove,
 }
 
 impl<'s> Rewrite<'s> {
     pub fn new(source: &'s Source) -> Self {
         let tree = source.tree();
-        Self { source, tree, removed: Vec::new(), patches: Vec::new(), removes_uses: false }
+        let dangling_uses = DanglingUses::RemoveIfInvalid;
+        Self { source, tree, removed: Vec::new(), patches: Vec::new(), dangling_uses }
     }
 
     /// Removes a node with its separator.
@@ -93,10 +103,14 @@ impl<'s> Rewrite<'s> {
     }
 
     fn remove_dangling_uses(&mut self) {
-        if !self.removes_uses && !self.source.languages().any(|it| it.needs_declarations) {
+        let (tree, policy) = (self.tree, self.dangling_uses);
+        let removes_in = |language: &Language| match policy {
+            DanglingUses::RemoveIfInvalid => language.needs_declarations,
+            _ => policy == DanglingUses::Remove,
+        };
+        if !self.source.languages().any(removes_in) {
             return;
         }
-        let (tree, removes_uses) = (self.tree, self.removes_uses);
         for _ in 0..MOST_ROUNDS {
             let removed = self.removed.iter().map(|&id| tree.node(id).span());
             let spans = removed.chain(self.patches.iter().map(|(span, _)| *span));
@@ -109,24 +123,30 @@ impl<'s> Rewrite<'s> {
             let dangling = (self.source.symbols().iter())
                 .filter(|symbol| !symbol.uses.is_empty() && !symbol.declarations.is_empty())
                 .filter(|symbol| symbol.declarations.iter().all(is_gone))
-                .flat_map(|symbol| symbol.uses.iter().filter(|id| !is_gone(id)))
-                .map(|&id| tree.node(id))
-                .filter(|name| removes_uses || name.language().needs_declarations);
-            if dangling.filter(|&name| self.remove_use(name)).count() == 0 {
+                .flat_map(|symbol| {
+                    let is_scalar = is_scalar(tree.node(symbol.declarations[0]));
+                    let uses = symbol.uses.iter().filter(|id| !is_gone(id));
+                    uses.map(move |&id| (tree.node(id), is_scalar))
+                })
+                .filter(|(name, _)| removes_in(name.language()));
+            if dangling.filter(|&(name, is_scalar)| self.remove_use(name, is_scalar)).count() == 0 {
                 return;
             }
         }
     }
 
-    /// Replaces the least around a name that a literal can stand in for, or else removes it.
-    fn remove_use(&mut self, name: Node) -> bool {
+    /// Replaces the least around a name that a literal can stand in for, or else removes it. A
+    /// number stands in for no object, so that takes the whole statement with it.
+    fn remove_use(&mut self, name: Node, is_scalar: bool) -> bool {
         for node in name.ancestry().take(MOST_LEVELS) {
+            let is_qualifier = node.next().is_some_and(|next| next.is_token(&["::"]));
+            let is_item = node.is(Role::Element) && !node.parent_is(Role::Arguments);
             if let Some(statement) = node.as_statement() {
                 self.remove(statement.id);
-            } else if let Some(text) = node.smallest().next() {
-                self.replace(node.span(), text);
-            } else if node.is(Role::Element) {
+            } else if is_qualifier || is_item {
                 self.remove(node.id);
+            } else if let Some(text) = node.smallest().next().filter(|_| is_scalar) {
+                self.replace(node.span(), text);
             } else {
                 continue;
             }

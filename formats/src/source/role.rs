@@ -29,6 +29,7 @@ pub enum Role {
     Words,
 
     Name,
+    TypeName,
     /// A name that is looked up in an object, and so in no scope.
     Member,
     /// A name here is declared by the element around it.
@@ -43,6 +44,10 @@ pub enum Role {
     Declaration,
     /// Hides the names that are declared inside it.
     Scope,
+    /// The type in a declaration.
+    Type,
+    /// A type or declarator of what a number can stand in for.
+    Scalar,
     /// What a declaration gives its name to.
     Value,
 

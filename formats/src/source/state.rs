@@ -134,6 +134,11 @@ impl State for Source {
         self.text.write()
     }
 
+    fn with_files(&self, files: Vec<Bytes>) -> Result<Self, ReadError> {
+        let languages = self.files.iter().map(|file| file.language).chain(std::iter::repeat(None));
+        Self::new(languages.zip(files).collect())
+    }
+
     /// White space does not count, and a file that is laid out is better than a shorter one that
     /// is not. So nothing is gained by making a result unreadable.
     fn measure(&self) -> Option<Measure> {

@@ -51,13 +51,52 @@ fn no_edit_leaves_a_name_undeclared_where_that_is_an_error() {
 fn a_parameter_goes_with_its_arguments_and_uses() {
     let text = "int f(int, int);\nint f(int a, int b) { return a + b; }\nint c = f(1, 2);";
     let without_first = "int f(int);\nint f(int b) { return 0 + b; }\nint c = f(2);";
-    assert_eq!(singles("c", "remove-parameters", text)[1], without_first);
+    assert_eq!(singles("c", "remove-parameters", text).pop().unwrap(), without_first);
 
     let text = "template <class A, class B> struct s {};\ns<int, long> a;";
     assert_offers("cpp", "remove-parameters", text, "template <class B> struct s {};\ns<long> a;");
 
     let text = "def f(self, a, b): 0\nc.f(1, 2)\nc.f(b=3, a=4)\n";
     assert_offers("python", "remove-parameters", text, "def f(self, b): 0\nc.f(2)\nc.f(b=3)\n");
+}
+
+#[test]
+fn an_object_takes_its_statements_with_it_and_a_namespace_only_its_name() {
+    assert_eq!(
+        all("cpp", "remove-declarations", "s a;\nvoid f() { g(a); h(); }"),
+        "void f() { h(); }"
+    );
+    assert_offers(
+        "cpp",
+        "hoist-nodes",
+        "namespace n { int a; }\nint b = n::a;",
+        "int a;\nint b = a;",
+    );
+}
+
+#[test]
+fn the_only_argument_of_a_template_takes_the_place_of_its_parameter() {
+    let text = "template <class T> struct s { T a; };\ns<long> b;";
+    assert_offers("cpp", "remove-parameters", text, " struct s { long a; };\ns b;");
+    assert_offers(
+        "rust",
+        "remove-parameters",
+        "fn f<T>() {}\nfn g() { f::<u8>() }",
+        "fn f() {}\nfn g() { f() }",
+    );
+}
+
+#[test]
+fn an_array_or_pointer_becomes_a_plain_variable_everywhere() {
+    let text = "int a[2], *b;\nint f() { return a[1] + *b; }";
+    assert_eq!(all("c", "make-scalars", text), "int a, b;\nint f() { return a + b; }");
+}
+
+#[test]
+fn declarations_of_one_type_are_merged() {
+    let text = "int a;\nchar b;\nint *c, d;\nint e = a + d;\n";
+    assert_eq!(all("c", "merge-declarations", text), "int a, *c, d, e = a + d;\nchar b;\n");
+    assert_eq!(all("javascript", "merge-declarations", "let a = 1; let b;"), "let a = 1, b;");
 }
 
 #[test]

@@ -103,6 +103,18 @@ fn a_body_is_emptied() {
 }
 
 #[test]
+fn a_keyword_gives_way_to_a_shorter_one() {
+    let text = "template <typename T> class a : public T { public: int b; };";
+    assert_eq!(all("cpp", "shorten-keywords", text), "template <class T> struct a : T { int b; };");
+}
+
+#[test]
+fn the_value_of_a_rust_block_stays_a_value_and_a_statement_a_statement() {
+    assert_offers("rust", "hoist-nodes", "fn f() -> u8 { g() + 1 }", "fn f() -> u8 { g() }");
+    assert_offers("rust", "hoist-nodes", "fn f() { match a { _ => g() } 1 }", "fn f() { g(); 1 }");
+}
+
+#[test]
 fn equal_numbers_shrink_together() {
     let successors = singles("json", "shrink-numbers", "[1234, 1234]");
     assert_eq!(successors, ["[0, 0]", "[1, 1]", "[12, 12]", "[999, 999]", "[123, 123]"]);

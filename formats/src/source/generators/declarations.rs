@@ -2,7 +2,7 @@
 
 use super::{TreeRule, identity};
 use crate::source::Source;
-use crate::source::rewrite::Rewrite;
+use crate::source::rewrite::{DanglingUses, Rewrite};
 use crate::{About, Key, Stage};
 
 pub struct RemoveDeclarations;
@@ -24,7 +24,7 @@ impl TreeRule for RemoveDeclarations {
     }
 
     fn apply(&self, symbols: &[usize], rewrite: &mut Rewrite) {
-        rewrite.removes_uses = true;
+        rewrite.dangling_uses = DanglingUses::Remove;
         for &symbol in symbols {
             for &element in &rewrite.source.symbols()[symbol].elements {
                 rewrite.remove(element);

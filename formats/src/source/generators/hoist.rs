@@ -114,18 +114,21 @@ fn form(node: Node, descendant: Node) -> Option<Form> {
     if descendant.span() == node.span() || makes_no_sense(node, descendant) {
         return None;
     }
+    let is_braced = node.text().ends_with(b"}");
     let needs_end = !node.language().terminator.is_empty()
-        && (node.text().ends_with(b";") || node.is_statement() && is_complete(node));
+        && (node.text().ends_with(b";") || node.is_statement() && is_braced && is_complete(node));
     if fits(descendant) && (!needs_end || is_complete(descendant)) {
         return Some(Form::Whole);
     }
     let (grammar, statement) = (node.grammar(), node.grammar().expression_statement);
     let is_expression = grammar.slot(statement, 0).is_some_and(|it| it.accepts(descendant.kind()));
-    let takes_expression = node.kind() != statement
+    let takes_expression = (node.kind() != statement || needs_end && is_braced)
         && node.could_be(statement)
         && (node.is(Role::InFunction)
             || !grammar.roles(0, None, statement).has(Role::NeedsFunction));
-    let is_type_with_body = fits(descendant) && descendant.text().ends_with(b"}");
+    let is_type_with_body = fits(descendant)
+        && descendant.child(Role::Tag).is_some()
+        && descendant.text().ends_with(b"}");
     (is_expression && takes_expression && descendant.count() > 1 || is_type_with_body)
         .then_some(Form::Statement)
 }
@@ -149,5 +152,8 @@ fn makes_no_sense(node: Node, descendant: Node) -> bool {
         || descendant.is(Role::Fixed)
         || descendant.is(Role::Name) && descendant.is(Role::Member) && !declares(node)
         || is_function
+        || node.is_statement()
+            && descendant.is(Role::Block)
+            && descendant.operands().next().is_none()
         || has_statements
 }

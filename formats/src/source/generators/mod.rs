@@ -4,11 +4,14 @@ mod bodies;
 mod declarations;
 mod hoist;
 mod inline;
+mod keywords;
 mod line_markers;
+mod merge;
 mod nodes;
 mod numbers;
 mod parameters;
 mod rename;
+mod scalars;
 mod smallest;
 mod strings;
 mod tidy;
@@ -41,6 +44,9 @@ pub fn all() -> Vec<AnyGenerator<Source>> {
         on_tree(parameters::RemoveParameters),
         on_tree(nodes::RemoveNodes::Parts),
         on_tree(inline::Inline::Shrinking),
+        on_tree(scalars::MakeScalars),
+        on_tree(keywords::ShortenKeywords),
+        on_tree(merge::MergeDeclarations),
         on_tree(rename::ShortenNames),
         AnyGenerator::new(strings::ShrinkStrings),
         on_tree(numbers::ShrinkNumbers),

@@ -122,11 +122,7 @@ fn is_counted(node: Node) -> bool {
 
 fn is_part(node: Node) -> bool {
     let may_be_empty = node.is(Role::Named) && node.slot().is_some_and(|slot| !slot.is_required);
-    let is_excluded = [Role::Element, Role::Required, Role::Binding].iter().any(|&it| node.is(it));
-    node.is(Role::Optional) || may_be_empty && !is_excluded && !is_needed_name(node)
-}
-
-/// The name of a `struct` can go only where its body stands.
-fn is_needed_name(node: Node) -> bool {
-    node.is(Role::Tag) && node.parent().is_none_or(|it| !it.text().ends_with(b"}"))
+    let is_excluded =
+        [Role::Element, Role::Required, Role::Binding, Role::Tag].iter().any(|&it| node.is(it));
+    node.is(Role::Optional) || may_be_empty && !is_excluded
 }

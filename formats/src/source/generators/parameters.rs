@@ -1,6 +1,7 @@
 //! `remove-parameters`: a parameter goes from every declaration of a function or template, with
 //! its uses and with its argument in every call.
 
+use std::collections::BTreeSet;
 use std::iter::successors;
 use std::sync::Arc;
 
@@ -9,56 +10,115 @@ use foldhash::HashMap;
 use super::{TreeRule, identity};
 use crate::source::Source;
 use crate::source::names::is_declaring;
-use crate::source::rewrite::Rewrite;
+use crate::source::rewrite::{DanglingUses, Rewrite};
 use crate::source::role::Role;
-use crate::source::tree::{Node, NodeId};
+use crate::source::tree::{Node, NodeId, Tree};
+use crate::text::Span;
 use crate::{About, Key, Stage};
 
 /// How many nodes are looked at to find whose list one is.
 const MOST_VISITS: usize = 64;
+/// A longer argument is not copied to the uses of its parameter.
+const MOST_COPIED: usize = 64;
 
 pub struct RemoveParameters;
 
+/// Parameters and arguments that go together.
+#[derive(Clone)]
+pub struct Column {
+    nodes: Arc<[NodeId]>,
+    /// The argument that all calls agree on, which takes the place of the parameter's uses.
+    value: Option<NodeId>,
+}
+
 impl TreeRule for RemoveParameters {
-    /// The parameters and arguments that go together.
-    type Edit = Arc<[NodeId]>;
+    type Edit = Column;
 
     fn about(&self) -> About {
         About::new("remove-parameters", Stage::Fine, "Remove parameters with their arguments")
     }
 
-    fn edits(&self, source: &Source) -> Vec<Self::Edit> {
+    fn edits(&self, source: &Source) -> Vec<Column> {
         let mut groups: Vec<Vec<Node>> = Vec::new();
         let mut by_owner = HashMap::default();
         for list in source.tree().nodes().filter(|&node| is_list(node)) {
-            let is_template = list.text().starts_with(b"<");
             let group = owner(list).map_or(groups.len(), |name| {
-                *by_owner.entry((name.text(), is_template)).or_insert(groups.len())
+                *by_owner.entry((name.text(), is_generic(list))).or_insert(groups.len())
             });
             groups.resize_with(groups.len().max(group + 1), Vec::new);
             groups[group].push(list);
         }
         groups.retain(|lists| lists.iter().any(|list| list.is(Role::Parameters)));
-        groups
-            .iter()
-            .rev()
-            .flat_map(|lists| columns(lists).into_iter().rev())
-            .map(Arc::from)
-            .collect()
+        let all = groups.iter().rev().flat_map(|lists| columns(lists).into_iter().rev());
+        let plain: Vec<_> = all.map(|nodes| Column { nodes: nodes.into(), value: None }).collect();
+        let filled = plain.iter().filter_map(|Column { nodes, .. }| {
+            let value = common_argument(source.tree(), nodes)?;
+            Some(Column { nodes: nodes.clone(), value: Some(value.id) })
+        });
+        filled.chain(plain.iter().cloned()).collect()
     }
 
-    fn apply(&self, edits: &[Self::Edit], rewrite: &mut Rewrite) {
-        rewrite.removes_uses = true;
-        edits.iter().flat_map(|nodes| nodes.iter()).for_each(|&node| rewrite.remove(node));
+    fn apply(&self, columns: &[Column], rewrite: &mut Rewrite) {
+        let tree = rewrite.tree;
+        rewrite.dangling_uses = DanglingUses::Remove;
+        let (mut gone, mut values) = (BTreeSet::new(), HashMap::default());
+        for Column { nodes, value } in columns {
+            for &id in nodes.iter().filter(|&&id| gone.insert(id)) {
+                values.extend(declared_name(tree.node(id)).map(|name| name.id).zip(*value));
+            }
+        }
+        for symbol in rewrite.source.symbols() {
+            if let Some(&value) = symbol.declarations.first().and_then(|name| values.get(name)) {
+                for &used in &symbol.uses {
+                    rewrite.replace(tree.node(used).span(), tree.node(value).text());
+                }
+            }
+        }
+        for item in gone.iter().map(|&id| tree.node(id)) {
+            let is_emptied = |list: &Node| list.operands().all(|it| gone.contains(&it.id));
+            // Empty angle brackets mean something else, or nothing.
+            match item.parent().filter(|&list| is_generic(list)).filter(is_emptied) {
+                Some(list) => {
+                    let first = list.previous().filter(|it| it.is_token(&["template", "::"]));
+                    rewrite.replace(
+                        Span { start: first.unwrap_or(list).span().start, ..list.span() },
+                        "",
+                    );
+                }
+                None => rewrite.remove(item.id),
+            }
+        }
     }
 
-    fn key(&self, source: &Source, nodes: &Self::Edit) -> Key {
-        Key::of(identity(source, source.tree().node(nodes[0])))
+    fn key(&self, source: &Source, column: &Column) -> Key {
+        Key::of((identity(source, source.tree().node(column.nodes[0])), column.value.is_some()))
     }
 
     fn words(&self) -> (&'static str, &'static str) {
         ("Removed", "parameter")
     }
+}
+
+fn is_generic(list: Node) -> bool {
+    list.text().starts_with(b"<")
+}
+
+fn declared_name(parameter: Node) -> Option<Node> {
+    let name = parameter.subtree().take(MOST_VISITS).find(|&node| is_declaring(node));
+    name.filter(|_| parameter.parent_is(Role::Parameters))
+}
+
+/// The argument of all calls in a column, if it is more than what a use would be replaced by anyway.
+fn common_argument<'t>(tree: &'t Tree, column: &[NodeId]) -> Option<Node<'t>> {
+    let mut arguments =
+        column.iter().map(|&id| tree.node(id)).filter(|it| it.parent_is(Role::Arguments));
+    let first = arguments.next()?;
+    let is_default =
+        first.language().smallest.iter().take(2).any(|(_, text)| text.as_bytes() == first.text());
+    (!is_default
+        && first.text().len() <= MOST_COPIED
+        && arguments.all(|it| it.text() == first.text()))
+    .then_some(first)
 }
 
 fn is_list(node: Node) -> bool {
@@ -91,8 +151,7 @@ fn columns(lists: &[Node]) -> Vec<Vec<NodeId>> {
         // A method's receiver has no argument in the list.
         let is_receiver = |it: &Node| list.is(Role::Parameters) && it.text().ends_with(b"self");
         for (position, item) in list.operands().skip_while(is_receiver).enumerate() {
-            let name = item.subtree().take(MOST_VISITS).find(|&node| is_declaring(node));
-            if let Some(name) = name.filter(|_| list.is(Role::Parameters)) {
+            if let Some(name) = declared_name(item) {
                 positions.insert(name.text(), position);
             }
             let keyword = item.children().next().filter(|first| first.is(Role::Member));

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::{TreeRule, identity};
 use crate::source::Source;
-use crate::source::rewrite::Rewrite;
+use crate::source::rewrite::{DanglingUses, Rewrite};
 use crate::source::role::Role;
 use crate::source::tree::NodeId;
 use crate::{About, Key, Stage};
@@ -30,6 +30,7 @@ impl TreeRule for RemoveUnused {
 
     fn apply(&self, edits: &[Self::Edit], rewrite: &mut Rewrite) {
         let Some((graph, _)) = edits.first() else { return };
+        rewrite.dangling_uses = DanglingUses::Keep;
         let mut dropped = edits.iter().map(|&(_, root)| root).peekable();
         let mut marks = Marks::new(graph);
         for &root in graph.roots.iter().filter(|&root| dropped.next_if_eq(root).is_none()) {

@@ -6,6 +6,7 @@ use super::{DEFAULTS, Language};
 #[cfg(feature = "lang-c")]
 pub const C: Language = Language {
     name: "c",
+    description: "C",
     extensions: &["c", "h", "i"],
     grammar: || tree_sitter_c::LANGUAGE.into(),
     node_types: tree_sitter_c::NODE_TYPES,
@@ -15,6 +16,7 @@ pub const C: Language = Language {
 #[cfg(feature = "lang-cpp")]
 pub const CPP: Language = Language {
     name: "cpp",
+    description: "C++",
     extensions: &["cpp", "cc", "cxx", "c++", "C", "ii", "h", "hpp", "hh", "hxx", "tcc", "cu"],
     grammar: || tree_sitter_cpp::LANGUAGE.into(),
     node_types: tree_sitter_cpp::NODE_TYPES,
@@ -36,7 +38,7 @@ const SHARED: Language = Language {
             Required,
             "case_statement.value function_definition.body function_definition.type
              declaration.type sizeof_expression.type sizeof_expression.value
-             qualified_identifier>template_type namespace_definition.name preproc_call.argument
+             qualified_identifier.scope namespace_definition.name preproc_call.argument
              default_method_clause delete_method_clause",
         ),
         (Misplaced, "function_definition>identifier function_definition>field_identifier"),
@@ -48,6 +50,7 @@ const SHARED: Language = Language {
             Name,
             "identifier type_identifier field_identifier namespace_identifier statement_identifier",
         ),
+        (TypeName, "type_identifier"),
         (Member, "field_identifier qualified_identifier.name"),
         (
             Binding,
@@ -72,6 +75,12 @@ const SHARED: Language = Language {
             "function_definition declaration template_declaration template_instantiation
              type_definition using_declaration friend_declaration static_assert_declaration
              enum_specifier",
+        ),
+        (Type, "*.type"),
+        (
+            Scalar,
+            "primitive_type sized_type_specifier placeholder_type_specifier enum_specifier
+             pointer_declarator",
         ),
         (Scope, "compound_statement for_statement for_range_loop"),
         (
@@ -110,6 +119,7 @@ const SHARED: Language = Language {
         ("type_descriptor", "int"),
         ("number_literal", "1"),
     ],
+    synonyms: &[("typename", "class", ""), ("class", "struct", "public")],
     empty_bodies: &["{}", ";"],
     terminator: ";",
     needs_declarations: true,

@@ -6,6 +6,7 @@ use super::{DEFAULTS, Language};
 #[cfg(feature = "lang-json")]
 pub const JSON: Language = Language {
     name: "json",
+    description: "JSON",
     extensions: &["json", "jsonc", "jsonl", "ndjson", "geojson"],
     grammar: || tree_sitter_json::LANGUAGE.into(),
     node_types: tree_sitter_json::NODE_TYPES,
@@ -26,6 +27,7 @@ pub const JSON: Language = Language {
 #[cfg(feature = "lang-toml")]
 pub const TOML: Language = Language {
     name: "toml",
+    description: "TOML",
     extensions: &["toml"],
     grammar: || tree_sitter_toml_ng::LANGUAGE.into(),
     node_types: tree_sitter_toml_ng::NODE_TYPES,
@@ -47,6 +49,7 @@ pub const TOML: Language = Language {
 #[cfg(feature = "lang-xml")]
 pub const XML: Language = Language {
     name: "xml",
+    description: "XML",
     extensions: &["xml", "xsd", "xsl", "xslt", "svg", "xhtml", "plist", "rng"],
     grammar: || tree_sitter_xml::LANGUAGE_XML.into(),
     node_types: tree_sitter_xml::XML_NODE_TYPES,
@@ -74,6 +77,7 @@ pub const XML: Language = Language {
 #[cfg(feature = "lang-yaml")]
 pub const YAML: Language = Language {
     name: "yaml",
+    description: "YAML",
     extensions: &["yaml", "yml"],
     grammar: || tree_sitter_yaml::LANGUAGE.into(),
     node_types: tree_sitter_yaml::NODE_TYPES,

@@ -5,6 +5,7 @@ use super::{DEFAULTS, Language};
 
 pub const JAVASCRIPT: Language = Language {
     name: "javascript",
+    description: "JavaScript",
     extensions: &["js", "mjs", "cjs", "jsx"],
     grammar: || tree_sitter_javascript::LANGUAGE.into(),
     node_types: tree_sitter_javascript::NODE_TYPES,
@@ -72,6 +73,7 @@ pub const JAVASCRIPT: Language = Language {
         (Verbatim, "regex jsx_element jsx_self_closing_element"),
     ],
     smallest: &[("number", "0"), ("empty_statement", ";"), ("number", "1")],
+    synonyms: &[("const", "let", "")],
     empty_bodies: &["{}"],
     terminator: ";",
     indent: Some("  "),

@@ -37,11 +37,13 @@ pub static ALL: &[Language] = &[
 /// What a table leaves out.
 const DEFAULTS: Language = Language {
     name: "",
+    description: "",
     extensions: &[],
     grammar: || unreachable!("every table names its grammar"),
     node_types: "",
     roles: &[],
     smallest: &[],
+    synonyms: &[],
     empty_bodies: &[],
     filler: "",
     terminator: "",

@@ -5,6 +5,7 @@ use super::{DEFAULTS, Language};
 
 pub const PYTHON: Language = Language {
     name: "python",
+    description: "Python",
     extensions: &["py", "pyi", "pyw"],
     grammar: || tree_sitter_python::LANGUAGE.into(),
     node_types: tree_sitter_python::NODE_TYPES,

@@ -5,6 +5,7 @@ use super::{DEFAULTS, Language};
 
 pub const RUST: Language = Language {
     name: "rust",
+    description: "Rust",
     extensions: &["rs"],
     grammar: || tree_sitter_rust::LANGUAGE.into(),
     node_types: tree_sitter_rust::NODE_TYPES,
@@ -20,13 +21,14 @@ pub const RUST: Language = Language {
             Required,
             "mod_item.body impl_item.body foreign_mod_item.body struct_item.body const_item.value
              static_item.value array_type.length array_expression.length scoped_use_list.path
-             match_pattern.condition visibility_modifier.",
+             visibility_modifier.",
         ),
         (Prefix, "attribute_item"),
         (Comment, "line_comment block_comment shebang"),
         (Number, "integer_literal float_literal"),
         (String, "string_literal raw_string_literal char_literal"),
         (Name, "identifier type_identifier field_identifier shorthand_field_identifier"),
+        (TypeName, "type_identifier"),
         (Member, "field_identifier scoped_identifier.name scoped_type_identifier.name"),
         (
             Binding,
@@ -43,6 +45,8 @@ pub const RUST: Language = Language {
              tuple_struct_pattern.",
         ),
         (Declaration, "impl_item use_declaration"),
+        (Type, "*.type *.return_type let_declaration.value"),
+        (Scalar, "primitive_type integer_literal binary_expression"),
         (Scope, "block for_expression"),
         (Value, "let_declaration.value const_item.value static_item.value type_item.type"),
         (Function, "function_item closure_expression"),
@@ -52,7 +56,7 @@ pub const RUST: Language = Language {
         (
             Place,
             "assignment_expression.left compound_assignment_expr.left call_expression.function
-             field_expression.value impl_item.trait impl_item.type trait_bounds.",
+             field_expression.value impl_item.trait impl_item.type trait_bounds. parameters.",
         ),
         (
             Operator,
@@ -66,14 +70,14 @@ pub const RUST: Language = Language {
             "token_tree macro_definition lifetime label attribute_item inner_attribute_item",
         ),
     ],
-    // An endless loop has every type.
     smallest: &[
-        ("loop_expression", "loop{}"),
         ("unit_type", "()"),
         ("integer_literal", "0"),
         ("primitive_type", "u8"),
         ("string_literal", "\"\""),
+        ("loop_expression", "loop{}"),
     ],
+    // An endless loop has every type.
     empty_bodies: &["{loop{}}"],
     terminator: ";",
     needs_declarations: true,
