@@ -62,7 +62,10 @@ function rate{n}(amount) {{
 """
     rates = ", ".join(f"rate{n}" for n in range(1, parts + 1))
     text += f"\nconst report = [{rates}].map((rate, index) => rate(index));\n"
-    return {"ledger.js": text + "const settings = { fee: 3 };\nconsole.log(report, settings);\n"}
+    return {
+        "ledger.js": text
+        + "const settings = { fee: 3 };\nconsole.log(report, settings);\n"
+    }
 
 
 def inventory(parts: int, dice: random.Random) -> Files:

@@ -2,6 +2,7 @@
 //! the others that belong to them, and parse them.
 
 use crate::input::{FormatSettings, Gathering, InputError, InputFile};
+use crate::source::Language;
 use crate::{About, AnyState, Format, ReadError, folder, latex, pddl, records, sas, text};
 
 /// Every format, in the order in which they may claim a file. Text takes whatever is left.
@@ -14,7 +15,8 @@ pub fn all() -> impl Iterator<Item = &'static dyn FileFormat> {
         &folder::FolderFormat,
         &crate::opaque::OpaqueFormat,
     ];
-    formats.into_iter().chain([TEXT])
+    let languages = Language::all().iter().map(|language| language as &dyn FileFormat);
+    formats.into_iter().chain(languages).chain([TEXT])
 }
 
 /// The format that reads any file.

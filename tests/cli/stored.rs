@@ -30,6 +30,24 @@ fn a_folder_of_an_earlier_panga_is_resumed_with_all_its_history() {
     assert_eq!(report["present"], journal.matches("{\"commit\"").count());
 }
 
+#[test]
+fn source_code_that_an_earlier_panga_read_as_text_is_still_text() {
+    for name in ["in.c", "in.py", "in.json"] {
+        let mut settings: serde_json::Value =
+            serde_json::from_str(&SETTINGS.replace("in.txt", name)).unwrap();
+        let words = settings["words"].as_array_mut().unwrap();
+        words.retain(|word| word != "--generators" && word != "remove-lines");
+        let dir = stored(&settings.to_string(), JOURNAL);
+        for folder in ["out", "out/.panga/inputs"] {
+            fs::rename(dir.path(folder).join("in.txt"), dir.path(folder).join(name)).unwrap();
+        }
+        dir.panga("resume out").unwrap();
+        assert_eq!(dir.read(&format!("out/{name}")), "3");
+        assert_eq!(dir.report("out")["format"], "text");
+        assert!(dir.read("out/.panga/journal").starts_with(JOURNAL));
+    }
+}
+
 /// The folders in `stored/version-1` were stopped after six evaluations of this script. Its path and
 /// its content are part of their fingerprints.
 const CHECK: &str = "/tmp/panga-format-1/check";

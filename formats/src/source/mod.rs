@@ -6,6 +6,7 @@
 mod file;
 mod generators;
 mod grammar;
+mod input;
 mod language;
 mod languages;
 mod layout;

@@ -1,6 +1,7 @@
-//! The formats whose files are not simply those that the user gave.
+//! What is special to single formats.
 
 mod latex;
 mod records;
+mod source;
 
 use crate::workdir::Workdir;
