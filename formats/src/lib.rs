@@ -13,6 +13,7 @@ mod generator;
 pub mod input;
 pub mod latex;
 mod lazy;
+mod naming;
 mod opaque;
 mod parts;
 pub mod pddl;

@@ -77,7 +77,6 @@ fn utf_16_and_bare_carriage_returns_are_named_as_the_cause() {
 #[test]
 fn a_problems_domain_is_found_by_its_name_or_asked_for() {
     let dir = Workdir::with_example();
-    assert_mentions(&dir.panga("inspect domain.pddl").unwrap_err(), &["Give its problem"]);
     fs::rename(dir.path("domain.pddl"), dir.path("elsewhere.pddl")).unwrap();
     assert_mentions(&dir.panga("inspect problem.pddl").unwrap_err(), &["no domain", "domain.pddl"]);
     fs::rename(dir.path("elsewhere.pddl"), dir.path("problem-domain.pddl")).unwrap();

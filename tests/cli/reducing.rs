@@ -14,9 +14,9 @@ fn the_example_shrinks_to_its_bug_and_the_inputs_stay_as_they_were() {
     let original = dir.read("domain.pddl");
     let printed = dir.panga("reduce problem.pddl -- ./planner.sh").unwrap();
     assert_mentions(printed.lines().next().unwrap(), &["signal 11"]);
-    assert_mentions(&printed, &["Removed 1 action. 1 remains.", "panga-out/problem.pddl"]);
-    assert_mentions(&dir.read("panga-out/domain.pddl"), &[":effect (when (lies-in) (wet))"]);
-    assert_mentions(&dir.read("panga-out/problem.pddl"), &["(:goal (not (wet)))"]);
+    assert_mentions(&printed, &["Removed 1 action: ", "panga-out/problem.pddl"]);
+    assert_mentions(&dir.read("panga-out/domain.pddl"), &[":effect (when (lies-in) (lies-in))"]);
+    assert_mentions(&dir.read("panga-out/problem.pddl"), &["(:goal (not (lies-in)))"]);
     assert!(!dir.path("panga-out/domain.pddl").is_symlink());
     assert_eq!(dir.read("domain.pddl"), original);
     assert!(dir.report("panga-out")["size"].as_u64().unwrap() < 30);

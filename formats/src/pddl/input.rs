@@ -1,9 +1,11 @@
 //! PDDL in the registry: which files are a task, and where a missing one is found.
 
-use super::{Part, Task, domain_candidates, part_of};
-use crate::input::{Gathering, InputError, InputFile};
+use super::locate::{domain_candidates, is_plan, is_whole_task, part_of};
+use super::syntax::Part;
+use super::task::Task;
+use crate::input::{FileKind, Gathering, InputError, InputFile};
 use crate::registry::{self, FileFormat, Layout};
-use crate::{About, AnyState, Format, ReadError};
+use crate::{About, AnyState, Format, ReadError, State};
 
 pub(crate) struct PddlFormat;
 
@@ -13,7 +15,7 @@ impl FileFormat for PddlFormat {
     }
 
     fn description(&self) -> &'static str {
-        "A PDDL domain and problem"
+        "A PDDL or HDDL domain, with its problem and a plan"
     }
 
     fn generators(&self) -> Vec<About> {
@@ -21,58 +23,56 @@ impl FileFormat for PddlFormat {
     }
 
     fn detects(&self, file: &InputFile) -> bool {
-        file.has_extension("pddl") || part_of(&file.content).is_some()
+        file.has_extension("pddl") || file.has_extension("hddl") || part_of(&file.content).is_some()
     }
 
     fn read(&self, files: &[InputFile]) -> Result<AnyState, ReadError> {
-        registry::read::<Task>(files)
+        let task = Task::read(files.iter().map(|file| file.content.clone()).collect())?;
+        Ok(AnyState::new(task.keeping(|file| files[file].is_kept)))
     }
 
-    /// Of more than two PDDL files, the task is the only domain and the first problem.
+    /// Of more than two PDDL files, the task is the only domain and the first problem. Of several
+    /// plans, the first is the task's.
     fn claim(&self, files: &[InputFile], is_named: bool) -> Vec<usize> {
-        let own = Vec::from_iter((0..files.len()).filter(|&at| self.detects(&files[at])));
+        let (plans, others): (Vec<_>, Vec<_>) =
+            (0..files.len()).partition(|&at| files.len() > 1 && holds_plan(&files[at]));
+        let own = Vec::from_iter(others.iter().copied().filter(|&at| self.detects(&files[at])));
         let with =
             |part| own.iter().copied().filter(move |&at| part_of(&files[at].content) == Some(part));
-        match (&Vec::from_iter(with(Part::Domain))[..], with(Part::Problem).next()) {
+        let mut task = match (&Vec::from_iter(with(Part::Domain))[..], with(Part::Problem).next()) {
+            _ if let Some(&both) = own.iter().find(|&&at| is_whole_task(&files[at].content)) => {
+                vec![both]
+            }
             _ if matches!(own.len(), 1 | 2) => own,
-            (&[domain], Some(problem)) => vec![domain.min(problem), domain.max(problem)],
-            _ if is_named => (0..files.len()).collect(),
-            _ => Vec::new(),
-        }
+            (&[domain], Some(problem)) => vec![domain, problem],
+            _ if is_named => others,
+            _ => return Vec::new(),
+        };
+        task.extend(plans.first());
+        task.sort_unstable();
+        task
     }
 
     fn is_primary(&self) -> bool {
         true
     }
 
-    /// Leaves the domain first and the problem second.
+    /// Leaves the domain first, the problem second and the plan last.
     fn gather(&self, files: &mut Vec<InputFile>, from: &mut Gathering) -> Result<(), InputError> {
-        if let [given] = &files[..]
-            && let Some(part) = part_of(&given.content)
-        {
-            let is_other =
-                |kept: &&InputFile| part_of(&kept.content).is_some_and(|own| own != part);
-            files.extend(from.kept.iter().find(is_other).cloned());
-        }
-        let parts: Vec<_> = files.iter().map(|file| part_of(&file.content)).collect();
-        match parts[..] {
-            [Some(Part::Domain)] => {
-                let domain = files[0].path.display();
-                return Err(InputError::Files(format!(
-                    "{domain} is a PDDL domain. Give its problem too."
-                )));
-            }
-            [_] => files.insert(0, domain_of(&files[0], from)?),
-            [Some(Part::Problem), Some(Part::Domain) | None] | [None, Some(Part::Domain)] => {
-                files.swap(0, 1)
-            }
-            [_, _] => {}
-            _ => {
-                let cause =
-                    format!("a PDDL task is a domain and a problem, not {} files", files.len());
-                return Err(InputError::Files(cause));
+        let plan = take_plan(files, from)?;
+        if !files.iter().any(|file| is_whole_task(&file.content)) {
+            gather_definitions(files, from)?;
+            if let [domain] = &files[..] {
+                let domain = domain.path.display();
+                return plan.filter(|plan| !plan.is_kept).map_or(Ok(()), |plan| {
+                    let plan = plan.path.display();
+                    Err(InputError::Files(format!(
+                        "{plan} is a plan, but {domain} is only a domain. Give its problem too."
+                    )))
+                });
             }
         }
+        files.extend(plan);
         Ok(())
     }
 
@@ -81,8 +81,52 @@ impl FileFormat for PddlFormat {
     }
 
     fn layout(&self, files: &[InputFile]) -> Layout {
-        Layout { has_bare_names: true, ..Layout::new(files.len(), self.roles()) }
+        let shares_file = files.first().is_some_and(|file| is_whole_task(&file.content));
+        let positions = if shares_file { [0, 0, 1] } else { [0, 1, 2] };
+        let roles = self.roles().iter().copied().zip(positions).filter(|&(_, at)| at < files.len());
+        let (roles, required) = (roles.collect(), files.len());
+        Layout { roles, required, has_bare_names: true, ..Layout::new(files.len(), &[]) }
     }
+}
+
+pub(crate) fn holds_plan(file: &InputFile) -> bool {
+    part_of(&file.content).is_none() && is_plan(&file.name, &file.content)
+}
+
+/// Takes the plan out of a task's files. Without one there, a plan that is kept is the task's.
+pub(crate) fn take_plan(
+    files: &mut Vec<InputFile>,
+    from: &Gathering,
+) -> Result<Option<InputFile>, InputError> {
+    if let Some(file) = files.iter().find(|file| file.is_utf16()) {
+        return Err(InputError::Utf16(file.path.clone()));
+    }
+    let given = files.iter().position(holds_plan).filter(|_| files.len() > 1);
+    let kept =
+        || from.kept.iter().find(|it| it.kind != FileKind::Folder && holds_plan(it)).cloned();
+    Ok(given.map(|position| files.remove(position)).or_else(kept))
+}
+
+fn gather_definitions(files: &mut Vec<InputFile>, from: &mut Gathering) -> Result<(), InputError> {
+    if let [given] = &files[..]
+        && let Some(part) = part_of(&given.content)
+    {
+        let is_other = |kept: &&InputFile| part_of(&kept.content).is_some_and(|own| own != part);
+        files.extend(from.kept.iter().find(is_other).cloned());
+    }
+    let parts: Vec<_> = files.iter().map(|file| part_of(&file.content)).collect();
+    match parts[..] {
+        [Some(Part::Problem) | None] => files.insert(0, domain_of(&files[0], from)?),
+        [Some(Part::Problem), Some(Part::Domain) | None] | [None, Some(Part::Domain)] => {
+            files.swap(0, 1)
+        }
+        [_] | [_, _] => {}
+        _ => {
+            let cause = format!("a PDDL task is a domain and a problem, not {} files", files.len());
+            return Err(InputError::Files(cause));
+        }
+    }
+    Ok(())
 }
 
 fn domain_of(problem: &InputFile, from: &mut Gathering) -> Result<InputFile, InputError> {

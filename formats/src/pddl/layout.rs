@@ -111,12 +111,14 @@ impl<'t> Layout<'t> {
 
     /// The style of the list whose `(` was the last token.
     fn style_of_next_list(&self) -> Style {
-        let is_action = |head: Token| {
-            [":action", ":durative-action", ":process", ":event"].iter().any(|word| head.is(word))
+        let has_fields = |head: Token| {
+            let hierarchical = [":task", ":method", ":htn"];
+            let operators = [":action", ":durative-action", ":process", ":event"];
+            operators.iter().chain(&hierarchical).any(|word| head.is(word))
         };
         match self.open[..] {
             [] => Style::Define,
-            [_] if self.lexer.clone().next().is_some_and(is_action) => Style::Fields,
+            [_] if self.lexer.clone().next().is_some_and(has_fields) => Style::Fields,
             [.., (Style::Flat, _)] => Style::Flat,
             _ if self.next_list_fits() => Style::Flat,
             _ => Style::Broken,

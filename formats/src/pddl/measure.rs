@@ -1,7 +1,7 @@
 //! Measures a file from its tokens alone, since most successors are never parsed.
 
 use super::layout;
-use super::syntax::{Kind, Lexer, TokenKind};
+use super::syntax::{Kind, Lexer, Part, TokenKind};
 use crate::Measure;
 
 #[derive(Clone, Copy, Default)]
@@ -10,18 +10,29 @@ pub struct Counts {
     /// See [`weight`].
     weight: u64,
     lists: u64,
+    /// The length of all numbers, and then the sum of their first digits.
+    digits: u64,
+    magnitude: u64,
     comments: u64,
     untidy: u64,
 }
 
 impl Counts {
-    pub fn of(text: &[u8]) -> Self {
-        let mut counts = Self { untidy: u64::from(!layout::is_tidy(text)), ..Self::default() };
+    pub fn of(text: &[u8], part: Part) -> Self {
+        // A plan keeps its layout, and its times and durations only follow the task's.
+        let is_plan = part == Part::Plan;
+        let untidy = u64::from(!is_plan && !layout::is_tidy(text));
+        let mut counts = Self { untidy, ..Self::default() };
         for token in Lexer::new(text) {
             match token.kind {
                 TokenKind::Symbol => {
                     counts.symbols += 1;
                     counts.weight += weight(token.text);
+                    if !is_plan && let [b'0'..=b'9', ..] | [b'-' | b'+' | b'.', _, ..] = token.text
+                    {
+                        counts.digits += token.text.len() as u64;
+                        counts.magnitude += magnitude(token.text);
+                    }
                 }
                 TokenKind::Open => counts.lists += 1,
                 TokenKind::Comment => counts.comments += 1,
@@ -31,22 +42,31 @@ impl Counts {
         counts
     }
 
-    pub fn measure([domain, problem]: [Self; 2]) -> Measure {
+    pub fn measure(parts: Vec<Self>) -> Measure {
+        let sum = |count: fn(&Self) -> u64| parts.iter().map(count).sum();
         let tie_breakers = [
-            domain.weight + problem.weight,
-            domain.lists + problem.lists,
-            domain.comments + problem.comments,
-            domain.untidy + problem.untidy,
+            sum(|part| part.weight),
+            sum(|part| part.lists),
+            sum(|part| part.digits),
+            sum(|part| part.magnitude),
+            sum(|part| part.comments),
+            sum(|part| part.untidy),
         ];
-        Measure::new(domain.symbols + problem.symbols, tie_breakers)
+        Measure::new(sum(|part| part.symbols), tie_breakers)
     }
+}
+
+/// The first nine digits of a number, which are too few for a sum to overflow.
+fn magnitude(number: &[u8]) -> u64 {
+    let digits = number.iter().filter(|byte| byte.is_ascii_digit()).take(9);
+    digits.fold(0, |value, digit| 10 * value + u64::from(digit - b'0'))
 }
 
 /// How much a symbol says. Edits that keep the number of symbols lower this: `(p)` becomes
 /// `(and)`, a type `object`, a function `1`, or a name a neutral one.
 fn weight(symbol: &[u8]) -> u64 {
     match symbol {
-        b"1" => 0,
+        b"0" | b"1" => 0,
         [.., b'0'..=b'9'] if is_neutral(symbol) => 1,
         _ if symbol.eq_ignore_ascii_case(b"and") || symbol.eq_ignore_ascii_case(b"object") => 0,
         _ => 2,
@@ -71,11 +91,13 @@ pub const fn neutral_stem(kind: Kind) -> &'static str {
         Kind::Action => "act",
         Kind::Preference => "pref",
         Kind::Variable => "?v",
+        Kind::Method => "method",
+        Kind::Label => "label",
     }
 }
 
 fn is_neutral(symbol: &[u8]) -> bool {
-    const STEMS: [&str; 9] = [
+    const STEMS: [&str; 11] = [
         NEUTRAL_DOMAIN,
         NEUTRAL_PROBLEM,
         neutral_stem(Kind::Type),
@@ -85,6 +107,8 @@ fn is_neutral(symbol: &[u8]) -> bool {
         neutral_stem(Kind::Action),
         neutral_stem(Kind::Preference),
         neutral_stem(Kind::Variable),
+        neutral_stem(Kind::Method),
+        neutral_stem(Kind::Label),
     ];
     STEMS.iter().any(|stem| {
         symbol.split_at_checked(stem.len()).is_some_and(|(start, number)| {

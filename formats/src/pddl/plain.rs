@@ -2,20 +2,23 @@
 //! in lower case.
 
 use bstr::ByteSlice;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::layout;
-use super::syntax::{Lexer, Part, TokenKind};
+use super::rewrite::{Change, Truth};
+use super::syntax::{Lexer, Node, Part, Role, TokenKind};
 use super::task::Task;
-use crate::Bytes;
 use crate::plugin::Encoding;
+use crate::{Bytes, State};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Plain {
     domain: Value,
+    /// Null for a domain alone.
+    #[serde(default)]
     problem: Value,
 }
 
@@ -26,7 +29,31 @@ pub(super) fn of(task: &Task) -> Value {
 pub(super) fn files(base: &Task, edited: Value) -> Result<Vec<Bytes>, String> {
     let Plain { domain, problem } =
         serde_json::from_value(edited).map_err(|error| format!("in the task: {error}"))?;
-    Ok(vec![file(base.text(Part::Domain), &domain)?, file(base.text(Part::Problem), &problem)?])
+    if base.has(Part::Problem) == problem.is_null() {
+        let fault = if problem.is_null() { "missing field" } else { "unknown field" };
+        return Err(format!("in the task: {fault} `problem`"));
+    }
+    let files = base.files_with([
+        file(base.text(Part::Domain), &domain)?,
+        file(base.text(Part::Problem), &problem)?,
+        Bytes::copy_from_slice(base.text(Part::Plan)),
+    ]);
+    let edited = base.has(Part::Plan).then(|| Task::read(files.clone()).ok()).flatten();
+    Ok(edited.and_then(|edited| without_lost_steps(base, &edited)).map_or(files, |it| it.write()))
+}
+
+/// Plug-ins do not see the plan, so the steps of the actions and objects that they remove go here.
+fn without_lost_steps(base: &Task, edited: &Task) -> Option<Task> {
+    let declared = |task: &Task| -> HashSet<_> {
+        let names = task.sections(Role::Action).filter_map(Node::label).chain(task.objects());
+        names.map(|name| (name.role().kind(), name.name().to_vec())).collect()
+    };
+    let lost = &declared(base) - &declared(edited);
+    let is_lost = |name: Node| lost.contains(&(name.role().kind(), name.name().to_vec()));
+    let mut change = Change::new(edited, Truth::Dynamic);
+    let steps = edited.sections(Role::Step).filter(|step| step.subtree().any(is_lost));
+    steps.for_each(|step| change.remove(step));
+    change.apply()
 }
 
 /// The first list of a text whose parentheses match.

@@ -1,4 +1,4 @@
-//! A task as the search sees it: two texts, each parsed and measured only when that is needed.
+//! A task as the search sees it: up to three texts, each parsed and measured only when that is needed.
 //!
 //! Most successors are written once and thrown away. They share any file that an edit left alone.
 
@@ -9,16 +9,23 @@ use bstr::ByteSlice;
 use bytes::Bytes;
 use foldhash::HashSet;
 
+use super::arrangement::Arrangement;
+pub(super) use super::arrangement::PARTS;
 use super::measure::Counts;
-use super::syntax::{self, Kind, MAX_BYTES, Node, Part, Role, Tree};
-use crate::{Measure, ReadError, State, counted};
+use super::syntax::{self, Group, Kind, MAX_BYTES, Node, Part, Role, Tree};
+use crate::{Measure, ReadError, State};
 
-pub(super) const PARTS: [Part; 2] = [Part::Domain, Part::Problem];
-
-/// A PDDL domain and problem, in that order.
+/// A PDDL domain, with its problem and a plan if there are any.
+///
+/// Its files are the domain, the problem and the plan, in that order. One file may hold both of
+/// the first two.
 #[derive(Clone)]
 pub struct Task {
-    files: [Arc<File>; 2],
+    /// By [`Part`].
+    files: [Arc<File>; 3],
+    arrangement: Arrangement,
+    /// The parts that no edit may change.
+    kept: [bool; 3],
 }
 
 struct File {
@@ -34,14 +41,39 @@ impl File {
 }
 
 impl Task {
+    /// The position of the file that holds `part`, if the task has that part.
+    fn file_of(&self, part: Part) -> Option<usize> {
+        self.arrangement.file_of(part)
+    }
+
+    pub(super) fn has(&self, part: Part) -> bool {
+        self.file_of(part).is_some()
+    }
+
+    pub(super) fn is_editable(&self, part: Part) -> bool {
+        self.has(part) && !self.kept[part as usize]
+    }
+
+    /// The task, whose edits leave alone the files at the positions that `is_kept` accepts, and
+    /// every name that those mention.
+    pub fn keeping(self, is_kept: impl Fn(usize) -> bool) -> Self {
+        Self { kept: PARTS.map(|part| self.file_of(part).is_some_and(&is_kept)), ..self }
+    }
+
+    /// Files that are arranged as the task's own, with other texts for the parts.
+    pub(super) fn files_with(&self, texts: [Bytes; 3]) -> Vec<Bytes> {
+        self.arrangement.join(texts.each_ref())
+    }
+
     pub(super) fn text(&self, part: Part) -> &[u8] {
         &self.files[part as usize].text
     }
 
     pub(super) fn tree(&self, part: Part) -> &Tree {
         let file = &self.files[part as usize];
-        file.tree.get_or_init(|| {
-            syntax::parse(&file.text, part).expect("edits keep the head and the parentheses whole")
+        file.tree.get_or_init(|| match self.has(part) {
+            true => syntax::parse(&file.text, part).expect("edits keep the parentheses whole"),
+            false => syntax::absent(part),
         })
     }
 
@@ -51,21 +83,31 @@ impl Task {
         self.files.iter().any(|file| file.text.len() > 4 << 20)
     }
 
-    /// The task with other texts, where `None` keeps a file. There is none if nothing changes.
-    pub(super) fn with(&self, texts: [Option<Vec<u8>>; 2]) -> Option<Self> {
+    /// The task with other texts, where `None` keeps a part. There is none if nothing changes, or
+    /// if a part does that is to be kept.
+    pub(super) fn with(&self, texts: [Option<Vec<u8>>; 3]) -> Option<Self> {
         if texts.iter().flatten().map(Vec::len).max()? > MAX_BYTES {
             return None;
         }
         let mut successor = self.clone();
-        for (file, text) in successor.files.iter_mut().zip(texts) {
-            if let Some(text) = text {
-                *file = File::new(text.into(), OnceLock::new());
+        for (part, text) in PARTS.into_iter().zip(texts) {
+            match text {
+                Some(text) if self.is_editable(part) => {
+                    successor.files[part as usize] = File::new(text.into(), OnceLock::new());
+                }
+                Some(text) if text != self.text(part) => return None,
+                _ => {}
             }
+        }
+        if self.arrangement.has_shared_file() {
+            // The border between the two definitions has to be where reading would put it.
+            let texts = self.arrangement.split(&successor.write());
+            successor.files = texts.map(|text| File::new(text, OnceLock::new()));
         }
         Some(successor)
     }
 
-    /// Every node of the domain, and then of the problem.
+    /// Every node of the domain, then of the problem, and then of the plan.
     pub(super) fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
         PARTS.into_iter().flat_map(|part| self.tree(part).nodes())
     }
@@ -76,6 +118,35 @@ impl Task {
 
     pub(super) fn sections(&self, role: Role) -> impl Iterator<Item = Node<'_>> {
         self.all_sections().filter(move |section| section.role() == role)
+    }
+
+    /// The first section with `role` that has the name.
+    pub(super) fn section_named(&self, role: Role, name: &[u8]) -> Option<Node<'_>> {
+        self.sections(role).find(|section| section.label().is_some_and(|own| own.name() == name))
+    }
+
+    /// Whether it is written in HDDL.
+    pub(super) fn is_hierarchical(&self) -> bool {
+        self.all_sections().any(|it| matches!(it.role(), Role::CompoundTask | Role::Network))
+    }
+
+    /// The facts of the initial state, also those within an `and`.
+    pub(super) fn facts(&self) -> impl Iterator<Item = Node<'_>> {
+        self.sections(Role::Init).flat_map(Node::arguments).flat_map(Node::conjuncts)
+    }
+
+    /// The conjuncts of the goal.
+    pub(super) fn goals(&self) -> impl Iterator<Item = Node<'_>> {
+        self.sections(Role::Goal).flat_map(Node::arguments).flat_map(Node::conjuncts)
+    }
+
+    /// The groups of declarations in the sections with `role`, and in their private blocks.
+    pub(super) fn groups(&self, role: Role) -> impl Iterator<Item = Group<'_>> {
+        self.sections(role).flat_map(|section| {
+            let blocks = section.arguments().filter(|node| node.role() == Role::Private);
+            let members = blocks.map(|block| block.owner_and_members()[1].clone());
+            std::iter::once(section.arguments()).chain(members).flat_map(|list| list.groups())
+        })
     }
 
     /// Every node in the sections that have one of `roles`.
@@ -104,46 +175,87 @@ impl Task {
         self.declared_in(Role::Functions, Kind::Function)
     }
 
-    /// Whether `:predicates` has to stay even if empty: Fast Downward knows no `=` without it.
-    pub(super) fn needs_predicates_section(&self) -> bool {
-        self.nodes().any(|node| node.role() == Role::Comparison)
+    /// The functions that an action or a timed literal sets.
+    pub(super) fn changing_functions(&self) -> HashSet<&[u8]> {
+        let timed = self.facts().filter(|fact| fact.role() == Role::TimedEffect);
+        let effects = self.within(&[Role::Action]).chain(timed.flat_map(Node::subtree));
+        let assignments = effects.filter(|node| node.role() == Role::Assignment);
+        let targets = assignments.filter_map(|assignment| assignment.arguments().next());
+        targets.map(|target| target.head().unwrap_or(target).name()).collect()
     }
 
-    /// Whether `element` has to stay, since something that is not understood mentions its name.
+    /// Whether `:predicates` has to stay even if empty: Fast Downward knows no `=` without it.
+    /// It refuses a task that compares numbers or has a hierarchy anyway.
+    pub(super) fn needs_predicates_section(&self) -> bool {
+        let mut comparisons = self.nodes().filter(|it| it.role() == Role::Comparison).peekable();
+        comparisons.peek().is_some()
+            && comparisons.all(Node::compares_objects)
+            && !self.is_hierarchical()
+    }
+
+    /// Whether `element` has to stay: it lies in a file that is kept, or such a file mentions its
+    /// name, or something that is not understood does.
     pub(super) fn is_pinned(&self, element: Node) -> bool {
         let name = match element.role() {
-            Role::Action => element.label(),
+            role if role.has_fields() => element.label(),
             role => role.kind().map(|_| element),
         };
-        name.is_some_and(|name| PARTS.iter().any(|&part| self.tree(part).pins(name.name())))
+        let is_pinned = |name: Node| {
+            let is_global = name.role().declares().is_some_and(|kind| kind != Kind::Variable);
+            PARTS.iter().any(|&part| self.tree(part).pins(name.name()))
+                || (is_global && self.is_in_kept_file(name.name(), name.role().kind()))
+        };
+        !self.is_editable(element.part()) || name.is_some_and(is_pinned)
+    }
+
+    /// See [`Tree::mentions`].
+    pub(super) fn is_in_kept_file(&self, name: &[u8], kind: Option<Kind>) -> bool {
+        PARTS.iter().any(|&part| self.kept[part as usize] && self.tree(part).mentions(name, kind))
     }
 }
 
 impl State for Task {
-    fn read(files: Vec<Bytes>) -> Result<Self, ReadError> {
-        let [domain, problem] = <[Bytes; 2]>::try_from(files).map_err(|files| {
-            let found = counted(files.len(), "file");
-            ReadError::at(0, b"", 0, format!("expected a domain and a problem, found {found}"))
-        })?;
-        let read = |text: Bytes, part| match syntax::parse(&text, part) {
-            Ok(tree) => Ok(File::new(text, tree.into())),
-            Err(error) => Err(ReadError::at(part as usize, &text, error.offset, error.message)),
-        };
-        Ok(Self { files: [read(domain, Part::Domain)?, read(problem, Part::Problem)?] })
+    fn read(given: Vec<Bytes>) -> Result<Self, ReadError> {
+        let arrangement = Arrangement::of(&given)?;
+        let texts = arrangement.split(&given);
+        let mut files = texts.clone().map(|text| File::new(text, OnceLock::new()));
+        for (index, parts) in arrangement.0.iter().enumerate() {
+            let mut before: &[u8] = b"";
+            for &part in *parts {
+                let text = &texts[part as usize];
+                let tree = syntax::parse(text, part).map_err(|error| {
+                    // With blanks for what comes before it, the error counts the whole file's lines.
+                    let blank = |&byte: &u8| if byte == b'\n' { byte } else { b' ' };
+                    let padded = before.iter().map(blank).chain(text.iter().copied()).collect();
+                    let error = syntax::parse(&padded, part).err().unwrap_or(error);
+                    ReadError::at(index, &padded, error.offset, error.message)
+                })?;
+                files[part as usize] = File::new(text.clone(), tree.into());
+                before = text;
+            }
+        }
+        Ok(Self { files, arrangement, kept: [false; 3] })
+    }
+
+    fn with_files(&self, files: Vec<Bytes>) -> Result<Self, ReadError> {
+        Ok(Self { kept: self.kept, ..Self::read(files)? })
     }
 
     fn write(&self) -> Vec<Bytes> {
-        self.files.iter().map(|file| file.text.clone()).collect()
+        self.arrangement.join(self.files.each_ref().map(|file| &file.text))
     }
 
     fn measure(&self) -> Option<Measure> {
-        let counts = self.files.each_ref().map(|f| *f.counts.get_or_init(|| Counts::of(&f.text)));
-        Some(Counts::measure(counts))
+        let counts = PARTS.into_iter().filter(|&part| self.has(part)).map(|part| {
+            let file = &self.files[part as usize];
+            *file.counts.get_or_init(|| Counts::of(&file.text, part))
+        });
+        Some(Counts::measure(counts.collect()))
     }
 }
 
 impl fmt::Debug for Task {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_list().entries(PARTS.map(|part| self.text(part).as_bstr())).finish()
+        formatter.debug_list().entries(self.write().iter().map(|file| file.as_bstr())).finish()
     }
 }

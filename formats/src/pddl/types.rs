@@ -37,14 +37,19 @@ impl<'t> Hierarchy<'t> {
         Self { types, parents }
     }
 
-    /// The types that can give way to their parent. That takes a single parent, and one that
-    /// stays declared without its children. The others follow once their parents have gone.
+    /// The types that can give way to their parent, which takes a single parent. The others follow
+    /// once their parents have gone.
     pub fn removable(&self) -> impl Iterator<Item = Node<'t>> {
-        self.types.iter().copied().filter(|node| match self.parents_of(node.name()) {
-            [] => true,
-            [parent] => self.parents.contains_key(parent.name()),
-            _ => false,
-        })
+        self.types.iter().copied().filter(|node| self.parents_of(node.name()).len() <= 1)
+    }
+
+    pub fn parent_of(&self, name: &[u8]) -> Option<&'t [u8]> {
+        self.parents_of(name).first().map(|parent| parent.name())
+    }
+
+    /// Whether `:types` names the type only as the parent of others.
+    pub fn is_undeclared(&self, name: Node) -> bool {
+        !is_built_in(name) && !self.parents.contains_key(name.name())
     }
 
     /// The types `names`, and all above them other than `object`.

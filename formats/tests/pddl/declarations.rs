@@ -53,12 +53,18 @@ fn an_item_that_loses_its_type_does_not_get_its_neighbours() {
 }
 
 #[test]
-fn a_type_waits_for_a_second_or_an_undeclared_parent() {
-    assert_eq!(each("remove-types", "(:types van - car)"), ["(:types van)"]);
-    assert_eq!(
-        each("remove-types", "(:types a - b a - c b c)"),
-        ["(:types a - object a - c c)", "(:types a - b a b)"]
-    );
+fn a_type_waits_for_a_second_parent_and_is_never_left_declared_twice() {
+    let task = "(:types a - b a - c b c)";
+    assert_eq!(each("remove-types", task), ["(:types a - c c)", "(:types a - b b)"]);
+    assert_eq!(after("remove-types", &[0, 1], task), "(:types a)");
+}
+
+#[test]
+fn an_undeclared_parent_is_declared_once_its_last_child_has_gone_if_anything_has_that_type() {
+    let task = "(:types van bus - car) | (:objects v - van)";
+    assert_eq!(after("remove-types", &[0], task), "(:types bus - car) | (:objects v - car)");
+    assert_eq!(after("remove-types", &[0, 1], task), "(:types car) | (:objects v - car)");
+    assert_eq!(after("remove-types", &[0], "(:types van - car tug - boat)"), "(:types tug - boat)");
 }
 
 #[test]
@@ -88,5 +94,5 @@ fn of_two_requirements_that_cover_each_other_one_stays() {
 
 #[test]
 fn an_unknown_requirement_stays_with_an_unknown_section() {
-    assert_eq!(each("remove-requirements", "(:requirements :hierarchy) (:task t)"), [""; 0]);
+    assert_eq!(each("remove-requirements", "(:requirements :odd) (:oddity t)"), [""; 0]);
 }

@@ -28,6 +28,7 @@ fn domains_are_sought_in_fast_downwards_order() {
         "p07-domain.pddl",
         "domain_p07-big.PDDL",
         "domain-p07-big.PDDL",
+        "domain.hddl",
     ];
     let expected = names.map(|name| Path::new("tasks").join(name));
     assert_eq!(domain_candidates(Path::new("tasks/p07-big.PDDL")), expected);
@@ -35,6 +36,13 @@ fn domains_are_sought_in_fast_downwards_order() {
 
 #[test]
 fn a_short_name_without_folder_or_extension_has_candidates_too() {
-    let expected = ["domain.pddl", "é-domain", "é-domain.pddl", "domain_é", "domain-é"];
+    let expected =
+        ["domain.pddl", "é-domain", "é-domain.pddl", "domain_é", "domain-é", "domain.hddl"];
     assert_eq!(domain_candidates(Path::new("é")), expected.map(Path::new));
+}
+
+#[test]
+fn an_hddl_problem_looks_for_an_hddl_domain_first() {
+    let expected = ["domain.hddl", "p01a-domain.hddl", "p01-domain.hddl", "domain.pddl"];
+    assert_eq!(domain_candidates(Path::new("p01a.hddl"))[..4], expected.map(Path::new));
 }

@@ -2,13 +2,18 @@
 
 mod checker;
 mod declarations;
+mod dialects;
 mod files;
 mod formulas;
+mod keeping;
 mod odd_files;
+mod plans;
 mod polish;
 mod properties;
 mod reading;
 mod removals;
+mod rewrites;
 mod shortcuts;
 mod support;
 mod translator;
+mod unified_planning;

@@ -127,8 +127,8 @@ fn symbols_are_not_glued_together() {
 
 #[test]
 fn an_unknown_section_passes_through_and_holds_on_to_what_it_names() {
-    let method = "(:method m :subtasks (go ?x home))";
-    let task = format!("(:constants home yard) (:action go :parameters (?y)) {method}");
+    let axiom = "(:axiom m :implies (go ?x home))";
+    let task = format!("(:constants home yard) (:action go :parameters (?y)) {axiom}");
     assert_eq!(each("remove-objects", &task), [task.replace(" yard", "")]);
     assert_eq!(each("remove-actions", &task), [""; 0]);
     assert_eq!(each("remove-parameters", &task), [""; 0]);

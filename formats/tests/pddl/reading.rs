@@ -1,9 +1,13 @@
 //! Reading: errors, limits, sizes.
 
+use std::sync::Arc;
+
 use panga_formats::pddl::{MAX_NESTING, Task};
 use panga_formats::{Bytes, Format, ReadError, State};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
 
-use crate::checker::faults;
+use crate::checker::{Expr, faults};
 use crate::support::*;
 
 const DOMAIN: &str = "(define (domain d))";
@@ -50,9 +54,48 @@ fn an_error_names_its_file() {
 }
 
 #[test]
-fn a_task_is_two_files() {
-    let error = Task::read(vec![Bytes::from(DOMAIN)]).unwrap_err();
-    assert_eq!(error.message, "expected a domain and a problem, found 1 file");
+fn a_task_is_three_files_at_most() {
+    let error = Task::read(vec![Bytes::from(DOMAIN); 4]).unwrap_err();
+    assert_eq!(error.message, "expected a domain, a problem and a plan at most, found 4 files");
+}
+
+#[test]
+fn a_domain_alone_stays_one_valid_file() {
+    let task = Task::read(sample("greenhouse").write()[..1].to_vec()).unwrap();
+    assert_eq!(task.summary(), "5 actions, 11 predicates");
+    let mut random = ChaCha8Rng::seed_from_u64(5);
+    walk(&task.into(), &mut random, |generator, _, after| {
+        let name = Expr::read(&after.write()[0]).tail()[0].tail()[0].text().to_owned();
+        let problem = format!("(define (problem t) (:domain {name}) (:init) (:goal (and)))");
+        let files = [after.write(), vec![problem.into()]].concat();
+        assert_eq!((files.len(), faults(&files)), (2, [].into()), "{generator}");
+    });
+}
+
+#[test]
+fn one_file_with_both_definitions_is_edited_like_two_files() {
+    let apart = sample("ferry");
+    for order in [[0, 1], [1, 0]] {
+        let joined = |files: Vec<Bytes>| {
+            vec![order.map(|at| &files[at][..]).concat().into(), files[2].clone()]
+        };
+        let task = Arc::new(Task::read(joined(apart.write())).unwrap());
+        assert_eq!(task.measure(), apart.measure());
+        for generator in ["remove-objects", "remove-predicates", "remove-comments", "tidy-layout"] {
+            assert_eq!(
+                all_applied(generator, &task).write(),
+                joined(all_applied(generator, &apart).write())
+            );
+        }
+        assert_eq!(task.smallest().len(), 2);
+    }
+}
+
+#[test]
+fn an_error_in_the_second_definition_counts_the_lines_of_the_whole_file() {
+    let error = Task::read(vec![format!("{DOMAIN}\n\n(define (problem t)\n (:init").into()]);
+    let expected = "4:8: expected `)` for the `(` at line 4, column 2, found the end of the file";
+    assert_eq!(error.unwrap_err().to_string(), expected);
 }
 
 #[test]
@@ -82,7 +125,7 @@ fn nesting_up_to_the_limit_fits_a_small_stack() {
         for generator in Task::generators() {
             let edits = generator.list(&task);
             if let Some(last) = edits.count().checked_sub(1) {
-                assert!(edits.apply(&[last]).unwrap().measure() < task.measure());
+                assert!(edits.apply(&[last]).is_none_or(|it| it.measure() < task.measure()));
             }
         }
     };

@@ -74,10 +74,11 @@ fn the_predicate_at_is_not_the_time_at() {
 }
 
 #[test]
-fn equality_keeps_the_predicates_section() {
+fn equality_keeps_the_predicates_section_until_that_is_tried_on_its_own() {
     assert_eq!(each("remove-predicates", "(:predicates (p))"), [""]);
     let task = "(:predicates (p)) | (:goal (= a a))";
     assert_eq!(each("remove-predicates", task), ["(:predicates) | (:goal (= a a))"]);
+    assert_eq!(each("remove-empty", task), ["| (:goal (= a a))"]);
 }
 
 #[test]
@@ -133,9 +134,9 @@ fn the_last_constraint_takes_its_section_along() {
 }
 
 #[test]
-fn a_message_counts_what_went_and_what_remains() {
+fn a_message_names_what_went_and_counts_what_remains() {
     let task = sample("greenhouse");
     let successor = applied("remove-objects", &task, &[1, 2]);
     let message = edits("remove-objects", &task).message(&[1, 2], &task, &successor);
-    assert_eq!(message, "Removed 2 objects. 5 remain.");
+    assert_eq!(message, "Removed 2 objects: east, west. 5 remain.");
 }

@@ -20,12 +20,14 @@ pub fn read(domain: impl AsRef<[u8]>, problem: impl AsRef<[u8]>) -> Arc<Task> {
 /// One of the tasks in the folder `tasks`.
 pub fn sample(name: &str) -> Arc<Task> {
     let folder = format!("{}/tests/pddl/tasks/{name}", env!("CARGO_MANIFEST_DIR"));
-    let file = |part| std::fs::read(format!("{folder}/{part}.pddl")).unwrap();
-    read(file("domain"), file("problem"))
+    let file = |name| std::fs::read(format!("{folder}/{name}")).ok().map(Bytes::from);
+    let files = ["domain.pddl", "problem.pddl", "plan.txt"].into_iter().filter_map(file);
+    Arc::new(Task::read(files.collect()).unwrap())
 }
 
-pub fn samples() -> [Arc<Task>; 3] {
-    ["greenhouse", "bakery", "canal"].map(sample)
+pub fn samples() -> [Arc<Task>; 9] {
+    ["greenhouse", "bakery", "canal", "workshop", "crew", "dice", "cellar", "ferry", "kiln"]
+        .map(sample)
 }
 
 pub fn small(task: &str) -> Arc<Task> {
@@ -76,7 +78,7 @@ pub fn each(generator: &str, task: &str) -> Vec<String> {
 pub fn walk(start: &Arc<Task>, random: &mut ChaCha8Rng, mut visit: impl FnMut(&str, &Task, &Task)) {
     let generators = Task::generators();
     let mut task = start.clone();
-    for _ in 0..40 {
+    for _ in 0..70 {
         let generator = &generators[random.random_range(0..generators.len())];
         let edits = generator.list(&task);
         let share = [0.1, 0.2, 0.6][random.random_range(0..3)];

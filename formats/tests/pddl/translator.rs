@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use panga_formats::pddl::Task;
-use panga_formats::{Format, State};
+use panga_formats::{Bytes, Format, State};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
@@ -27,6 +27,11 @@ fn the_translator_accepts_successors() {
     for _ in 0..10 {
         walk(&task, &mut random, |_, _, successor| tasks.push(successor.write()));
     }
+
+    // `remove-empty` tries even a task with `=` without `:predicates`, for the sake of other programs.
+    let has =
+        |files: &[Bytes], text: &str| files[0].windows(text.len()).any(|it| it == text.as_bytes());
+    tasks.retain(|files| has(files, ":predicates") || !has(files, "(= "));
 
     let folder = tempfile::tempdir().unwrap();
     for (number, files) in tasks.iter().enumerate() {

@@ -16,7 +16,12 @@ impl Cut for RemoveArguments {
         task.within(&[Role::Predicates, Role::Functions])
             .filter(|node| node.role() == Role::Signature)
             .filter(|signature| signature.head().is_some_and(|name| !task.is_pinned(name)))
-            .flat_map(Node::arguments)
+            .flat_map(|signature| {
+                // A private predicate needs the argument that says whose it is.
+                let block = signature.parent().filter(|list| list.role() == Role::Private);
+                let owner = block.and_then(|block| block.child(Role::VariableName)?.word());
+                signature.arguments().filter(move |node| node.word() != owner)
+            })
             .filter(|node| node.role() == Role::VariableName)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::prelude::*;
 use crate::pddl::rewrite::{Patches, patched};
-use crate::pddl::syntax::{Lexer, Part, TokenKind};
+use crate::pddl::syntax::{Lexer, TokenKind};
 use crate::pddl::task::PARTS;
 use crate::{Edits, Generator, Key, removal};
 
@@ -39,7 +39,7 @@ impl Generator for RemoveComments {
 }
 
 pub fn comments(task: &Task) -> impl Iterator<Item = Comment> {
-    PARTS.into_iter().flat_map(|part| {
+    PARTS.into_iter().filter(|&part| task.is_editable(part)).flat_map(|part| {
         let tokens = Lexer::new(task.text(part));
         tokens
             .filter(|token| token.kind == TokenKind::Comment)
@@ -47,8 +47,8 @@ pub fn comments(task: &Task) -> impl Iterator<Item = Comment> {
     })
 }
 
-pub fn removing<'t>(comments: impl Iterator<Item = Comment>) -> [Patches<'t>; 2] {
-    let mut patches = <[Patches; 2]>::default();
+pub fn removing<'t>(comments: impl Iterator<Item = Comment>) -> [Patches<'t>; 3] {
+    let mut patches = <[Patches; 3]>::default();
     for (part, span) in comments {
         patches[part as usize].remove(span);
     }

@@ -3,10 +3,11 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use crate::naming::{listed, named_removal};
 use crate::pddl::rewrite::{Change, Truth};
 use crate::pddl::syntax::{Node, Part, Role};
 use crate::pddl::task::Task;
-use crate::{About, AnyGenerator, Edits, Generator, Key, removal};
+use crate::{About, AnyGenerator, Edits, Generator, Key, State, counted};
 
 /// A generator whose edits each remove one node, unless it says otherwise.
 pub trait Cut: Send + Sync + Sized + 'static {
@@ -22,11 +23,19 @@ pub trait Cut: Send + Sync + Sized + 'static {
         without(task, nodes, Truth::Dynamic)
     }
 
-    fn message(&self, edits: usize, before: &Task, after: &Task) -> String {
+    /// The `nodes` are those of the state on which the edits were listed.
+    fn message(&self, nodes: &[Node], before: &Task, after: &Task) -> String {
         if after.is_large() {
-            return format!("Removed {}.", crate::counted(edits, Self::NOUN));
+            return format!("Removed {}: {}.", counted(nodes.len(), Self::NOUN), named(nodes));
         }
-        removal(Self::NOUN, self.nodes(before).count(), self.nodes(after).count())
+        let counts = [before, after].map(|task| self.nodes(task).count());
+        // Removing one node can make another removable.
+        named_removal(
+            Self::NOUN,
+            &named(nodes),
+            counts[0].max(counts[1] + nodes.len().min(1)),
+            counts[1],
+        )
     }
 
     fn generator(self) -> AnyGenerator<Task> {
@@ -45,8 +54,40 @@ pub fn without<'t>(
     change.apply()
 }
 
+/// The task after an edit that may have made initial facts the same.
+pub fn without_repeated_facts(task: Task) -> Task {
+    let mut change = Change::new(&task, Truth::Dynamic);
+    change.remove_repeated_facts();
+    change.apply().unwrap_or(task)
+}
+
+/// The successor of an edit that adds as well as removes, if it is smaller all told.
+pub fn if_smaller(task: &Task, successor: Option<Task>) -> Option<Task> {
+    successor.filter(|successor| successor.measure() < task.measure())
+}
+
+/// The first few of `nodes` for a message, each with the action or signature that holds it.
+pub fn named(nodes: &[Node]) -> String {
+    listed(nodes, |&node| {
+        let section = node.section();
+        let shown = match node.role() {
+            Role::Step => node.invocation().unwrap_or(node),
+            Role::Dash => node.tree().node(node.index() + 1),
+            _ => node.label().unwrap_or(node),
+        };
+        let signature = || node.parent().filter(|list| list.role() == Role::Signature)?.head();
+        let is_variable = matches!(node.role(), Role::VariableName | Role::Dash);
+        let owner = is_variable.then(signature).flatten().or(section.label());
+        let text = shown.on_one_line(|_| None);
+        match owner.filter(|&owner| owner != shown) {
+            Some(owner) => [&text, b" in ".as_slice(), owner.text()].concat(),
+            None => text,
+        }
+    })
+}
+
 /// A node of a task, without the borrow.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Place {
     part: Part,
     index: u32,
@@ -66,26 +107,30 @@ struct Cutting<C>(C);
 
 impl<C: Cut> Generator for Cutting<C> {
     type State = Task;
-    type Edit = Place;
+    /// It has the task, since its message is asked for when that is no longer the current one.
+    type Edit = (Arc<Task>, Place);
 
     fn about(&self) -> About {
         self.0.about()
     }
 
-    fn edits(&self, task: &Arc<Task>) -> Edits<Place> {
-        self.0.nodes(task).filter(|&node| !task.is_pinned(node)).map(Place::of).collect()
+    fn edits(&self, task: &Arc<Task>) -> Edits<Self::Edit> {
+        let nodes = self.0.nodes(task).filter(|&node| !task.is_pinned(node));
+        let (places, task) = (Vec::from_iter(nodes.map(Place::of)), task.clone());
+        Edits::from_fn(places.len(), move |position| (task.clone(), places[position]))
     }
 
-    fn apply(&self, task: &Task, edits: &[Place]) -> Option<Task> {
-        self.0.apply(task, edits.iter().map(|place| place.node(task)))
+    fn apply(&self, task: &Task, edits: &[Self::Edit]) -> Option<Task> {
+        self.0.apply(task, edits.iter().map(|(_, place)| place.node(task)))
     }
 
-    fn key(&self, task: &Task, edit: &Place) -> Key {
-        Key::of(Identity(edit.node(task)))
+    fn key(&self, task: &Task, (_, place): &Self::Edit) -> Key {
+        Key::of(Identity(place.node(task)))
     }
 
-    fn message(&self, edits: &[Place], before: &Task, after: &Task) -> String {
-        self.0.message(edits.len(), before, after)
+    fn message(&self, edits: &[Self::Edit], before: &Task, after: &Task) -> String {
+        let nodes = Vec::from_iter(edits.iter().map(|(task, place)| place.node(task)));
+        self.0.message(&nodes, before, after)
     }
 }
 
@@ -105,7 +150,7 @@ impl Hash for Identity<'_> {
             _ => None,
         };
         (node.part(), owner.map(Node::name), neighbour.map(Node::name)).hash(hasher);
-        if node.role() != Role::Action {
+        if !node.role().has_fields() {
             node.subtree().for_each(|inner| inner.name().hash(hasher));
         }
     }

@@ -26,7 +26,16 @@ pub enum Feature {
     TimedLiterals,
     Preferences,
     Constraints,
+    /// `oneof` in an effect.
     Choices,
+    Probabilities,
+    Rewards,
+    /// An uncertain initial state, or a sensing action.
+    Uncertainty,
+    Hierarchy,
+    MethodPreconditions,
+    Agents,
+    Privacy,
     /// Something that is not understood.
     Unknown,
 }
@@ -58,15 +67,26 @@ pub fn allowed_by(requirement: Node) -> &'static [Feature] {
         b":timed-initial-literals" => &[TimedLiterals],
         b":preferences" | b":goal-utilities" => &[Preferences],
         b":constraints" => &[Constraints],
-        b":non-deterministic" | b":probabilistic-effects" => &[Choices],
+        b":non-deterministic" => &[Choices],
+        b":probabilistic-effects" => &[Probabilities],
+        b":rewards" => &[Rewards],
+        b":mdp" => &[Probabilities, Rewards],
+        b":contingent" | b":partial-observability" => &[Uncertainty],
+        b":hierarchy" | b":htn" => &[Hierarchy],
+        b":method-preconditions" | b":htn-method-prec" => &[MethodPreconditions],
+        b":multi-agent" => &[Agents],
+        b":unfactored-privacy" | b":factored-privacy" => &[Privacy],
         _ => &[Unknown],
     }
 }
 
 pub fn used_features(task: &Task) -> HashSet<Feature> {
     let mut used: HashSet<_> = task.nodes().filter_map(feature_of).collect();
+    if used.contains(&Feature::Privacy) {
+        used.insert(Feature::Agents);
+    }
     let has_costs = task.functions().any(|name| name.word() == Some(Word::TOTAL_COST));
-    for group in task.sections(Role::Functions).flat_map(|section| section.arguments().groups()) {
+    for group in task.groups(Role::Functions) {
         match group.annotation {
             Some(result) if result.of_type.word() != Some(Word::NUMBER) => {
                 used.extend([Feature::ObjectFluents, Feature::Typing]);
@@ -88,9 +108,7 @@ fn feature_of(node: Node) -> Option<Feature> {
             Feature::Negation
         }
         Role::Not | Role::Or | Role::Imply => Feature::Disjunction,
-        Role::Comparison if node.arguments().all(|term| term.role().kind().is_some()) => {
-            Feature::Equality
-        }
+        Role::Comparison if node.compares_objects() => Feature::Equality,
         Role::Comparison | Role::Arithmetic => Feature::Numbers,
         Role::Assignment if !is_initial() && !is_action_cost(node) => Feature::Numbers,
         Role::Quantifier if node.keyword() == Some(Word::EXISTS) => Feature::Exists,
@@ -108,8 +126,22 @@ fn feature_of(node: Node) -> Option<Feature> {
         Role::TimedEffect if is_initial() => Feature::TimedLiterals,
         Role::Preference => Feature::Preferences,
         Role::Constraints => Feature::Constraints,
+        Role::Choice if node.keyword() == Some(Word::PROBABILISTIC) => Feature::Probabilities,
+        Role::Choice if is_initial() => Feature::Uncertainty,
         Role::Choice => Feature::Choices,
-        Role::Opaque => Feature::Unknown,
+        Role::FunctionUse | Role::Operand if node.word() == Some(Word::REWARD) => Feature::Rewards,
+        Role::Opaque if node.word() == Some(Word::GOAL_REWARD) => Feature::Rewards,
+        Role::CompoundTask | Role::Method | Role::Network => Feature::Hierarchy,
+        Role::Private => Feature::Privacy,
+        Role::Syntax => match node.word()? {
+            Word::OBSERVE => Feature::Uncertainty,
+            Word::AGENT => Feature::Agents,
+            Word::PRECONDITION if node.section().role() == Role::Method => {
+                Feature::MethodPreconditions
+            }
+            _ => return None,
+        },
+        Role::Opaque if node.part() != Part::Plan => Feature::Unknown,
         _ => return None,
     })
 }

@@ -23,19 +23,33 @@ impl Cut for SimplifyFormulas {
             part.section().role() != Role::Derived
                 || !part.subtree().any(|node| derived.contains(node.name()))
         };
-        task.within(&[Role::Derived, Role::Action, Role::Goal, Role::Constraints])
+        use Role::*;
+        let formulas = task.within(&[Derived, Action, Method, Network, Goal, Constraints]);
+        formulas
             .flat_map(move |formula| stand_ins(formula, &may_negate))
+            .chain(in_initial_state(task))
     }
 
     fn apply<'t>(&self, task: &'t Task, nodes: impl Iterator<Item = Node<'t>>) -> Option<Task> {
         let mut change = Change::new(task, Truth::Dynamic);
         nodes.for_each(|node| change.hoist(node));
-        change.apply()
+        let is_uncertain = task.facts().any(|fact| fact.role() == Role::Choice);
+        change.apply().map(|it| if is_uncertain { without_repeated_facts(it) } else { it })
     }
 
-    fn message(&self, edits: usize, _: &Task, _: &Task) -> String {
-        format!("Made {} to formulas.", counted(edits, "simplification"))
+    fn message(&self, nodes: &[Node], _: &Task, _: &Task) -> String {
+        let formulas = Vec::from_iter(nodes.iter().filter_map(|node| node.parent()));
+        format!("Simplified {}.", named(&formulas))
     }
+}
+
+/// An `and` around facts dissolves, and an uncertain fact gives way to one of its members.
+fn in_initial_state(task: &Task) -> impl Iterator<Item = Node<'_>> {
+    let lists = task.sections(Role::Init).flat_map(Node::arguments);
+    let conjunctions = lists.filter(|it| it.role() == Role::Effects && !it.arguments().is_empty());
+    let choices = task.facts().filter(|fact| fact.role() == Role::Choice);
+    let members = choices.flat_map(Node::arguments).filter(|member| member.role().is_effect());
+    conjunctions.filter_map(Node::head).chain(members)
 }
 
 fn stand_ins<'t>(formula: Node<'t>, may_negate: impl Fn(Node) -> bool) -> Vec<Node<'t>> {
@@ -49,6 +63,12 @@ fn stand_ins<'t>(formula: Node<'t>, may_negate: impl Fn(Node) -> bool) -> Vec<No
         }
         Role::And | Role::Or | Role::Preference | Role::Effects | Role::Choice | Role::Delete => {
             parts.collect()
+        }
+        Role::Subtasks | Role::Orderings if !has_several(formula) => parts.collect(),
+        Role::Subtask => {
+            let label = formula.head().and_then(Node::word);
+            let mut ordered = formula.section().orderings().flat_map(Node::children);
+            if ordered.any(|node| node.word() == label) { Vec::new() } else { parts.collect() }
         }
         Role::Quantifier | Role::ForEach | Role::When => parts.skip(1).collect(),
         Role::Not => parts.filter(|&part| may_negate(part)).collect(),

@@ -2,7 +2,7 @@
 //!
 //! Both analyses ignore arguments: they speak of predicates and whole actions, and never ground.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::accesses::{Accesses, Literal, index};
 use super::prelude::*;
@@ -18,6 +18,12 @@ impl Shortcut for RemoveIrrelevant {
     }
 
     fn sets<'t>(&self, task: &'t Task) -> Vec<(&'static str, Vec<Node<'t>>)> {
+        if task.is_hierarchical() {
+            return vec![("unreachable", undecomposed(task))];
+        }
+        if !task.has(Part::Problem) {
+            return Vec::new();
+        }
         let operators = task.sections(Role::Derived).chain(task.sections(Role::Action)).collect();
         let (reachable, mut unreachable, true_somewhere) = reach(task, operators);
 
@@ -34,11 +40,42 @@ impl Shortcut for RemoveIrrelevant {
         let is_needed =
             |name: &Node| [true, false].iter().any(|&v| needed.contains(&(name.name(), v)));
         irrelevant.extend(live.into_iter().filter(|name| !is_needed(name)));
+        // A predicate that has to stay can still lose its facts.
+        let pinned =
+            irrelevant.iter().filter(|&&it| it.role() == Role::PredicateName && task.is_pinned(it));
+        let pinned: Names = pinned.map(|name| name.name()).collect();
+        if !pinned.is_empty() {
+            irrelevant.extend(
+                task.facts().filter(|it| it.head().is_some_and(|it| pinned.contains(it.name()))),
+            );
+        }
         vec![("unreachable", unreachable), ("irrelevant", irrelevant)]
     }
 }
 
 type Names<'t> = HashSet<&'t [u8]>;
+
+/// The tasks and actions that no decomposition of `:htn` leads to.
+fn undecomposed(task: &Task) -> Vec<Node<'_>> {
+    let mut methods: HashMap<_, Vec<_>> = HashMap::default();
+    for method in task.sections(Role::Method) {
+        let name = method.field(Word::TASK).and_then(Node::head).map(Node::name);
+        methods.entry(name).or_default().push(method);
+    }
+    let mut pending = Vec::from_iter(task.sections(Role::Network));
+    if pending.is_empty() {
+        return Vec::new();
+    }
+    let mut reached = HashSet::default();
+    while let Some(network) = pending.pop() {
+        for name in network.subtasks().map(|it| Some(it.invocation()?.head()?.name())) {
+            reached.insert(name);
+            pending.extend(methods.remove(&name).into_iter().flatten());
+        }
+    }
+    let invocable = task.sections(Role::CompoundTask).chain(task.sections(Role::Action));
+    invocable.filter(|section| !reached.contains(&section.label().map(Node::name))).collect()
+}
 
 /// Splits actions and rules into those that may ever apply and the rest. Also returns the
 /// predicates that may ever hold.
@@ -82,7 +119,7 @@ fn reach<'t>(
 }
 
 fn inhabited_types(task: &Task) -> Names<'_> {
-    let groups = task.sections(Role::Objects).flat_map(|section| section.arguments().groups());
+    let groups = task.groups(Role::Objects);
     let annotations = groups.filter(|group| !group.items.is_empty()).filter_map(|g| g.annotation);
     let direct: Names = annotations.flat_map(Annotation::types).map(Node::name).collect();
     let mut types = Hierarchy::of(task).with_ancestors(direct);

@@ -14,7 +14,19 @@ impl Cut for RemoveParameters {
     }
 
     fn nodes<'t>(&self, task: &'t Task) -> impl Iterator<Item = Node<'t>> {
-        task.all_sections().flat_map(|section| variables(task, section))
+        task.all_sections().flat_map(|section| {
+            // A method would go with such a variable. It goes from the task's parameters first.
+            let head = (section.role() == Role::Method).then(|| section.field(Word::TASK));
+            let arguments = head.flatten().into_iter().flat_map(Node::arguments);
+            let needed = Vec::from_iter(arguments.map(Node::word));
+            let agent = (section.role() == Role::Action && !task.is_pinned(section))
+                .then(|| section.agent());
+            let agent = agent.flatten().and_then(|(_, mut agent)| agent.next());
+            agent
+                .into_iter()
+                .chain(variables(task, section))
+                .filter(move |it| !needed.contains(&it.word()))
+        })
     }
 }
 

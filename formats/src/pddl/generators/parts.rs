@@ -5,7 +5,7 @@ use crate::pddl::syntax::{Node, Role};
 pub fn removable_conditions(section: Node<'_>) -> Vec<Node<'_>> {
     removable(section, Role::And, |parent, part| {
         use Role::*;
-        matches!(parent, And | Or | Action | Derived | When | Goal | Constraints)
+        matches!(parent, And | Or | Action | Method | Network | Derived | When | Goal | Constraints)
             && part.is_condition()
     })
 }

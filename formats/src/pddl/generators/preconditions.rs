@@ -9,13 +9,15 @@ impl Cut for RemovePreconditions {
 
     fn about(&self) -> About {
         let description =
-            "Removes parts of the conditions of actions, conditional effects and rules";
+            "Removes parts of the conditions of actions, methods, conditional effects and rules";
         About::new("remove-preconditions", Stage::Fine, description)
     }
 
     fn nodes<'t>(&self, task: &'t Task) -> impl Iterator<Item = Node<'t>> {
         task.sections(Role::Derived)
             .chain(task.sections(Role::Action))
+            .chain(task.sections(Role::Method))
+            .chain(task.sections(Role::Network))
             .flat_map(removable_conditions)
     }
 }

@@ -3,7 +3,6 @@
 use foldhash::HashSet;
 
 use super::prelude::*;
-use crate::State;
 
 pub struct RemovePredicates(pub Truth);
 
@@ -34,6 +33,6 @@ impl Cut for RemovePredicates {
 
     fn apply<'t>(&self, task: &'t Task, nodes: impl Iterator<Item = Node<'t>>) -> Option<Task> {
         // The requirement that a false goal brings can outweigh what is removed.
-        without(task, nodes, self.0).filter(|successor| successor.measure() < task.measure())
+        if_smaller(task, without(task, nodes, self.0))
     }
 }

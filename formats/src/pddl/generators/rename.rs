@@ -89,6 +89,7 @@ fn telling_names(task: &Task) -> impl Iterator<Item = Node<'_>> {
             && seen.insert(node.name())
             && is_telling(node.name())
             && !is_reserved(node)
+            && !task.is_in_kept_file(node.name(), None)
     })
 }
 

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use super::features::{Feature, allowed_by, used_features};
 use super::prelude::*;
+use crate::naming::named_removal;
 
 pub struct RemoveRequirements;
 
@@ -31,8 +32,8 @@ impl Cut for RemoveRequirements {
         without(task, spare, Truth::Dynamic)
     }
 
-    fn message(&self, _: usize, before: &Task, after: &Task) -> String {
-        crate::removal(Self::NOUN, declared(before).len(), declared(after).len())
+    fn message(&self, nodes: &[Node], before: &Task, after: &Task) -> String {
+        named_removal(Self::NOUN, &named(nodes), declared(before).len(), declared(after).len())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::cut::{Place, without};
+use super::cut::{Place, named, without};
 use crate::pddl::rewrite::Truth;
 use crate::pddl::syntax::Node;
 use crate::pddl::task::Task;
@@ -24,6 +24,8 @@ pub trait Shortcut: Send + Sync + Sized + 'static {
 struct Set {
     adjective: &'static str,
     places: Arc<[Place]>,
+    /// The task that the places are in.
+    task: Arc<Task>,
 }
 
 struct InBulk<S>(S);
@@ -39,7 +41,7 @@ impl<S: Shortcut> Generator for InBulk<S> {
     fn edits(&self, task: &Arc<Task>) -> Edits<Set> {
         let sets = self.0.sets(task).into_iter().map(|(adjective, nodes)| {
             let places = nodes.into_iter().filter(|&node| !task.is_pinned(node)).map(Place::of);
-            Set { adjective, places: places.collect() }
+            Set { adjective, places: places.collect(), task: task.clone() }
         });
         sets.filter(|set| !set.places.is_empty()).collect()
     }
@@ -55,7 +57,9 @@ impl<S: Shortcut> Generator for InBulk<S> {
 
     fn message(&self, edits: &[Set], _: &Task, after: &Task) -> String {
         let adjectives: Vec<_> = edits.iter().map(|set| set.adjective).collect();
-        let removed = format!("Removed what is {}.", adjectives.join(" or "));
+        let nodes = edits.iter().flat_map(|set| set.places.iter().map(|it| it.node(&set.task)));
+        let names = named(&Vec::from_iter(nodes));
+        let removed = format!("Removed what is {}: {names}.", adjectives.join(" or "));
         if after.is_large() {
             removed
         } else {

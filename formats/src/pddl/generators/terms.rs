@@ -15,7 +15,7 @@ impl Cut for SimplifyTerms {
 
     fn nodes<'t>(&self, task: &'t Task) -> impl Iterator<Item = Node<'t>> {
         use Role::*;
-        task.within(&[Derived, Action, Goal, Constraints, Metric]).flat_map(|parent| {
+        task.within(&[Derived, Action, Method, Goal, Constraints, Metric]).flat_map(|parent| {
             // A continuous effect has to keep its `#t`.
             let is_open = parent.role() == Arithmetic
                 && parent.subtree().all(|node| node.word() != Some(Word::ELAPSED));
@@ -36,8 +36,9 @@ impl Cut for SimplifyTerms {
         change.apply()
     }
 
-    fn message(&self, edits: usize, _: &Task, _: &Task) -> String {
-        format!("Made {} to terms.", counted(edits, "simplification"))
+    fn message(&self, nodes: &[Node], _: &Task, _: &Task) -> String {
+        let terms = Vec::from_iter(nodes.iter().filter_map(|node| node.parent()));
+        format!("Simplified {}.", named(&terms))
     }
 }
 

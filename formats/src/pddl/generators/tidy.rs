@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::prelude::*;
 use crate::pddl::layout::{is_tidy, tidy};
-use crate::pddl::syntax::Part;
 use crate::pddl::task::PARTS;
 use crate::{Edits, Generator, Key};
 
@@ -19,7 +18,8 @@ impl Generator for TidyLayout {
     }
 
     fn edits(&self, task: &Arc<Task>) -> Edits<Part> {
-        PARTS.into_iter().filter(|&part| !is_tidy(task.text(part))).collect()
+        let parts = [Part::Domain, Part::Problem].into_iter();
+        parts.filter(|&part| task.is_editable(part) && !is_tidy(task.text(part))).collect()
     }
 
     fn apply(&self, task: &Task, edits: &[Part]) -> Option<Task> {

@@ -24,7 +24,9 @@ impl Shortcut for RemoveUnused {
             .chain(hierarchy.removable())
             .filter(|&name| !uses.iter().any(|uses| uses.include(name)))
             .collect();
-        for section in task.all_sections().filter(|section| section.role() != Role::Init) {
+        // The parameters of a compound task are for its methods to use.
+        let has_body = |it: &Node| !matches!(it.role(), Role::Init | Role::CompoundTask);
+        for section in task.all_sections().filter(has_body) {
             let used = section.subtree().filter(|node| node.role() == Role::VariableUse);
             let used: HashSet<_> = used.map(Node::word).collect();
             unused.extend(variables(task, section).filter(|name| !used.contains(&name.word())));
@@ -37,7 +39,7 @@ impl Shortcut for RemoveUnused {
 struct Uses<'t> {
     tree: &'t Tree,
     /// By word: the [bits](Kind::bit) of the kinds as which it is used.
-    kinds: Vec<u8>,
+    kinds: Vec<u16>,
 }
 
 impl<'t> Uses<'t> {

@@ -4,10 +4,11 @@
 use foldhash::HashSet;
 
 use super::change::Change;
+use super::durations::with_mended_durations;
 use super::rewriter::Rewriter;
-use super::splice::Patches;
+use super::splice::{Patches, patched};
 use crate::pddl::syntax::{Kind, Node, Part, Role};
-use crate::pddl::task::{PARTS, Task};
+use crate::pddl::task::Task;
 use crate::pddl::types::{Heirs, Hierarchy};
 
 impl<'t> Change<'t> {
@@ -16,23 +17,34 @@ impl<'t> Change<'t> {
         if self.removes_variables {
             self.find_removed_arguments();
         }
+        self.remove_private_objects();
         let heirs = self.heirs();
-        let mut patches = <[Patches; 2]>::default();
-        let has_false_goal = self.rewrite(&heirs, &mut patches, |role| role != Role::Metric);
-        // The metric comes last, since it must not name a preference that went along the way.
-        self.remove_lost_preferences(&mut patches);
+        let mut patches = <[Patches; 3]>::default();
+        // These sections come later, since they must not name what went along the way.
+        let invokes = |role| matches!(role, Role::Method | Role::Network | Role::Step);
+        let has_false_goal =
+            self.rewrite(&heirs, &mut patches, |role| !invokes(role) && role != Role::Metric);
+        if self.task.all_sections().any(|section| invokes(section.role())) {
+            self.remove_lost(Kind::Action, &[Role::Action, Role::CompoundTask], &mut patches);
+            self.rewrite(&heirs, &mut patches, invokes);
+        }
+        if self.task.within(&[Role::Metric]).any(|node| node.role() == Role::PreferenceUse) {
+            let sections = &[Role::Action, Role::Goal, Role::Constraints];
+            self.remove_lost(Kind::Preference, sections, &mut patches);
+        }
         self.rewrite(&heirs, &mut patches, |role| role == Role::Metric);
         if has_false_goal {
             allow_disjunction(self.task, &mut patches[Part::Domain as usize]);
         }
-        patched(self.task, patches)
+        patches.iter_mut().zip(self.texts).for_each(|(patches, texts)| patches.extend(texts));
+        Some(with_mended_durations(self.task, patched(self.task, patches)?))
     }
 
     /// Rewrites the chosen sections, and returns whether the goal has become false.
     fn rewrite(
         &self,
         heirs: &Heirs<'t>,
-        patches: &mut [Patches<'t>; 2],
+        patches: &mut [Patches<'t>; 3],
         is_chosen: impl Fn(Role) -> bool,
     ) -> bool {
         let mut has_false_goal = false;
@@ -54,30 +66,24 @@ impl<'t> Change<'t> {
             return Heirs::default();
         }
         let stays = |node: Node| !self.files[node.part() as usize].names_removed(node);
-        Hierarchy::of(self.task).heirs(&self.removed_types, stays)
+        let mut heirs = Hierarchy::of(self.task).heirs(&self.removed_types, stays);
+        heirs.extend(self.merged_types.iter().map(|&[old, heir]| (old.name(), Some(heir))));
+        heirs
     }
 
-    fn remove_lost_preferences(&mut self, patches: &mut [Patches; 2]) {
+    /// Removes the names of `kind` whose last declaration in `sections` has gone.
+    fn remove_lost(&mut self, kind: Kind, sections: &'static [Role], patches: &mut [Patches; 3]) {
         let task = self.task;
-        if !task.within(&[Role::Metric]).any(|node| node.role() == Role::PreferenceUse) {
-            return;
-        }
         let survivors = patches.each_mut().map(Patches::survivors);
         let (kept, lost): (Vec<_>, Vec<_>) = task
-            .within(&[Role::Action, Role::Goal, Role::Constraints])
-            .filter(|node| node.role().declares() == Some(Kind::Preference))
+            .within(sections)
+            .filter(|node| node.role().declares() == Some(kind))
             .partition(|name| survivors[name.part() as usize](name.span().start));
         let kept: HashSet<_> = kept.into_iter().map(Node::name).collect();
         for name in lost.into_iter().filter(|name| !kept.contains(name.name())) {
             self.remove(name);
         }
     }
-}
-
-/// The task with the patches of its domain and of its problem.
-pub fn patched(task: &Task, [domain, problem]: [Patches; 2]) -> Option<Task> {
-    let [domain_text, problem_text] = PARTS.map(|part| task.text(part));
-    task.with([domain.apply(domain_text), problem.apply(problem_text)])
 }
 
 /// A false goal is written `(or)`, which plain STRIPS does not have.
@@ -92,6 +98,6 @@ fn allow_disjunction<'t>(task: &'t Task, domain: &mut Patches<'t>) {
         None => (section(Role::Syntax), b" (:requirements :disjunctive-preconditions)"),
     };
     if let Some(node) = after {
-        domain.replace(node.span().end..node.span().end, addition);
+        domain.insert(node.span().end, addition);
     }
 }

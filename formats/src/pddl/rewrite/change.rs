@@ -1,8 +1,11 @@
 //! What a set of edits asks for, in tables that the rewriter can look up for every node.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 
-use crate::pddl::syntax::{Kind, Node, Role, Tree, Word};
+use super::splice::Patches;
+use crate::pddl::syntax::{Kind, Node, Part, Role, Tree, Word};
 use crate::pddl::task::{PARTS, Task};
 
 /// What the atoms of a removed predicate become.
@@ -19,22 +22,28 @@ pub enum Truth {
 pub struct Change<'t> {
     pub(super) task: &'t Task,
     pub(super) truth: Truth,
-    pub(super) files: [FileChange<'t>; 2],
+    pub(super) files: [FileChange<'t>; 3],
+    /// New text for nodes that stay, and insertions.
+    pub(super) texts: [Patches<'t>; 3],
     pub(super) removed_types: Vec<Node<'t>>,
+    /// Removed types, each with the type that takes its place instead of its parent.
+    pub(super) merged_types: Vec<[Node<'t>; 2]>,
     pub(super) removes_variables: bool,
 }
 
 impl<'t> Change<'t> {
     pub fn new(task: &'t Task, truth: Truth) -> Self {
         let files = PARTS.map(|part| FileChange::new(task.tree(part)));
-        Self { task, truth, files, removed_types: Vec::new(), removes_variables: false }
+        let (texts, removed_types, merged_types) = Default::default();
+        Self { task, truth, files, texts, removed_types, merged_types, removes_variables: false }
     }
 
     /// Removes a node, and all that depends on it:
     ///
     /// - a declared object, predicate or function goes with every use;
+    /// - an action or a task goes with the steps and subtasks that invoke it, and with its methods;
     /// - a type gives way to its parent;
-    /// - a variable goes with the literals that use it, or in a signature with that argument;
+    /// - a variable goes with the literals that use it, and a parameter with that argument;
     /// - a dash goes with its type, and a term becomes `1`.
     pub fn remove(&mut self, node: Node<'t>) {
         match node.role().kind() {
@@ -50,25 +59,75 @@ impl<'t> Change<'t> {
         }
     }
 
+    /// Whether the node itself has been [removed](Self::remove).
+    pub fn removes(&self, node: Node) -> bool {
+        self.files[node.part() as usize].mark_of(node) == Mark::Removed
+    }
+
+    /// Removes the declaration of a name, and leaves its uses.
+    pub fn undeclare(&mut self, name: Node<'t>) {
+        self.file_of(name).mark(name, Mark::Removed);
+    }
+
+    /// Removes a type, and puts `heir` in its place.
+    pub fn merge_type(&mut self, old: Node<'t>, heir: Node<'t>) {
+        self.remove(old);
+        self.merged_types.push([old, heir]);
+    }
+
+    /// Writes `text` for a node, unless that goes.
+    pub fn replace(&mut self, node: Node, text: impl Into<Cow<'t, [u8]>>) {
+        self.patches(node.part()).replace(node.span(), text);
+    }
+
+    /// Adds `text` at the end of a list.
+    pub fn append(&mut self, list: Node, text: &[u8]) {
+        self.patches(list.part()).insert(list.span().end - 1, [b" ", text].concat());
+    }
+
+    /// Changes to the text of a part, which the rewriter knows nothing of.
+    pub fn patches(&mut self, part: Part) -> &mut Patches<'t> {
+        &mut self.texts[part as usize]
+    }
+
+    /// Of initial facts that speak of the same atom or function term, keeps only the first.
+    pub fn remove_repeated_facts(&mut self) {
+        self.files[Part::Problem as usize].has_repeated_facts = true;
+    }
+
     /// Puts a node in the place of its parent. Of several siblings, the first takes it.
     /// The keyword of a conjunction stands for all its parts.
     pub fn hoist(&mut self, node: Node<'t>) {
         self.file_of(node).mark(node, Mark::Hoisted);
     }
 
-    /// Turns the variables that are removed from signatures into positions of arguments.
+    /// Turns the parameters that are removed into positions of arguments.
     pub(super) fn find_removed_arguments(&mut self) {
         let declarations = self.task.within(&[Role::Predicates, Role::Functions]);
-        for signature in declarations.filter(|node| node.role() == Role::Signature) {
-            let Some(name) = signature.head() else { continue };
-            let variables = signature.arguments().groups().flat_map(|group| group.items);
-            for (position, variable) in variables.enumerate() {
+        let signatures = declarations.filter(|node| node.role() == Role::Signature);
+        let invoked = [Role::Action, Role::CompoundTask].map(|role| self.task.sections(role));
+        for signature in signatures.chain(invoked.into_iter().flatten()) {
+            let Some(name) = signature.label().or(signature.head()) else { continue };
+            for (position, (variable, _)) in signature.parameters().enumerate() {
                 if self.file_of(variable).mark_of(variable) == Mark::Removed {
                     self.for_name(name, |file, word| {
                         file.arguments.entry((name.role().kind(), word)).or_default().push(position)
                     });
                 }
             }
+        }
+    }
+
+    /// Removes the private objects of agents that are removed.
+    pub(super) fn remove_private_objects(&mut self) {
+        let blocks = self.task.sections(Role::Objects).flat_map(Node::arguments);
+        let mut blocks = Vec::from_iter(blocks.filter(|node| node.role() == Role::Private));
+        while let Some(orphaned) = blocks.iter().position(|block| {
+            let owner = block.child(Role::ObjectUse);
+            owner.is_some_and(|owner| self.files[owner.part() as usize].names_removed(owner))
+        }) {
+            let members = blocks.swap_remove(orphaned).arguments();
+            members.filter(|it| it.role() == Role::ObjectName).for_each(|it| self.remove(it));
         }
     }
 
@@ -99,18 +158,20 @@ pub(super) struct FileChange<'t> {
     /// By node.
     marks: Vec<Mark>,
     /// By word: a bit for each kind of name that is removed.
-    names: Vec<u8>,
-    /// The positions of the arguments that a predicate or function loses.
+    names: Vec<u16>,
+    /// The positions of the arguments that a predicate, a function, an action or a task loses.
     arguments: HashMap<(Option<Kind>, Word), Vec<usize>>,
+    pub has_repeated_facts: bool,
 }
 
 impl<'t> FileChange<'t> {
     fn new(tree: &'t Tree) -> Self {
-        Self { tree, marks: Vec::new(), names: Vec::new(), arguments: HashMap::default() }
+        let (marks, names, arguments) = Default::default();
+        Self { tree, marks, names, arguments, has_repeated_facts: false }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.marks.is_empty() && self.names.is_empty() && self.arguments.is_empty()
+        self.marks.is_empty() && self.names.is_empty() && !self.merges_facts()
     }
 
     fn mark(&mut self, node: Node, mark: Mark) {
@@ -155,6 +216,6 @@ impl<'t> FileChange<'t> {
 
     /// Whether two initial facts can become the same.
     pub fn merges_facts(&self) -> bool {
-        !self.arguments.is_empty()
+        self.has_repeated_facts || !self.arguments.is_empty()
     }
 }

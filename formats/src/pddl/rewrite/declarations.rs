@@ -17,8 +17,13 @@ impl<'t> Rewriter<'_, 't> {
         for group in list.groups() {
             // A function without a type would be a number.
             let needs_type = group.items.clone().any(|item| item.role() == Role::Signature);
-            let is_kept = self.retain(group.items, &mut rewrite);
-            stays |= is_kept;
+            // A private block stands among the items, but does not share their type.
+            let is_block = |item: &Node| item.role() == Role::Private;
+            let is_kept = self.retain(group.items.clone().filter(|it| !is_block(it)), &mut rewrite);
+            let has_items = group.items.is_empty() || !group.items.clone().all(|it| is_block(&it));
+            let mut blocks = group.items.filter(is_block).peekable();
+            stays |= is_kept && has_items;
+            stays |= blocks.peek().is_some() && self.retain(blocks, Self::declaration);
             let Some(annotation) = group.annotation else { continue };
             if !is_kept || self.is_removed(annotation.dash) {
                 self.remove_annotation(annotation);
@@ -56,10 +61,15 @@ impl<'t> Rewriter<'_, 't> {
         true
     }
 
-    /// Rewrites a declared name or a signature, and returns whether it stays.
+    /// Rewrites a declared name, a signature or a private block, and returns whether it stays.
     pub(super) fn declaration(&mut self, node: Node<'t>) -> bool {
+        if node.role() == Role::Private {
+            let [owner, members] = node.owner_and_members();
+            self.typed_list(owner, |_, _| true);
+            return !self.is_removed(node) && self.typed_list(members, Self::declaration);
+        }
         let name = node.head().unwrap_or(node);
-        if self.change.names_removed(name) {
+        if self.change.names_removed(name) || self.is_removed(name) {
             return false;
         }
         if node.role() == Role::Signature {
@@ -76,8 +86,8 @@ impl<'t> Rewriter<'_, 't> {
     }
 
     /// Brings `variables` into scope. Returns false if the last of them is removed.
-    pub(super) fn bind(&mut self, variables: Node<'t>, remove_all: bool) -> bool {
-        let any_stays = self.typed_list(variables.children(), |this, variable| {
+    pub(super) fn bind(&mut self, variables: Nodes<'t>, remove_all: bool) -> bool {
+        let any_stays = self.typed_list(variables, |this, variable| {
             let stays = !remove_all && !this.is_removed(variable);
             this.scope.push((variable.word(), stays));
             stays
@@ -93,7 +103,7 @@ impl<'t> Rewriter<'_, 't> {
     ) -> T {
         let [variables, body] = quantifier.arguments().exactly().expect("a quantifier's shape");
         let outer = self.scope.len();
-        if !self.bind(variables, self.change.hoisted_from(quantifier).is_some()) {
+        if !self.bind(variables.children(), self.change.hoisted_from(quantifier).is_some()) {
             self.unwrap(quantifier, body);
         }
         let outcome = rewrite(self, body);

@@ -5,12 +5,14 @@ mod apply;
 mod change;
 mod conditions;
 mod declarations;
+mod durations;
 mod effects;
+mod networks;
 mod rewriter;
 mod sections;
 mod splice;
 mod terms;
+mod types;
 
-pub use apply::patched;
 pub use change::{Change, Truth};
-pub use splice::Patches;
+pub use splice::{Patches, patched};

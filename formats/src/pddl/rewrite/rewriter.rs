@@ -27,6 +27,10 @@ impl<'t> Rewriter<'_, 't> {
         self.patches.remove(node.span());
     }
 
+    pub fn remove_field(&mut self, key: Node, value: Node) {
+        self.patches.remove(key.span().start..value.span().end);
+    }
+
     /// Puts `child` in the place of `list`.
     pub fn unwrap(&mut self, list: Node, child: Node) {
         self.patches.unwrap(list.span(), child.span());

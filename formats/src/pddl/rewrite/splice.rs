@@ -3,17 +3,19 @@
 //! Of the blanks on the two sides of a removed element only one side stays, so no empty lines
 //! pile up. Symbols never run together, and no code moves up into a comment.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::Range;
 
 use crate::BYTE_ORDER_MARK;
 use crate::pddl::syntax::{is_blank, is_line_end, is_symbolic};
+use crate::pddl::task::{PARTS, Task};
 
 struct Patch<'t> {
     start: u32,
     end: u32,
     /// `None` removes an element along with the blanks on one side.
-    with: Option<&'t [u8]>,
+    with: Option<Cow<'t, [u8]>>,
 }
 
 /// Changes to one text, in any order. A patch within another one has no effect.
@@ -25,8 +27,18 @@ impl<'t> Patches<'t> {
         self.0.push(Patch { start: span.start as u32, end: span.end as u32, with: None });
     }
 
-    pub fn replace(&mut self, span: Range<usize>, with: &'t [u8]) {
-        self.0.push(Patch { start: span.start as u32, end: span.end as u32, with: Some(with) });
+    pub fn replace(&mut self, span: Range<usize>, with: impl Into<Cow<'t, [u8]>>) {
+        let with = Some(with.into());
+        self.0.push(Patch { start: span.start as u32, end: span.end as u32, with });
+    }
+
+    pub fn insert(&mut self, offset: usize, text: impl Into<Cow<'t, [u8]>>) {
+        self.replace(offset..offset, text);
+    }
+
+    /// Adds `later`. Of two patches to the same span, the earlier counts.
+    pub fn extend(&mut self, later: Self) {
+        self.0.extend(later.0);
     }
 
     /// Keeps nothing of `outer` but `inner`.
@@ -35,9 +47,9 @@ impl<'t> Patches<'t> {
         self.replace(inner.end..outer.end, b"");
     }
 
-    /// Sorts the patches and drops those within others.
+    /// Sorts the patches and drops those within others. An insertion lies before what starts there.
     fn settle(&mut self) {
-        self.0.sort_by_key(|patch| (patch.start, Reverse(patch.end)));
+        self.0.sort_by_key(|patch| (patch.start, patch.start != patch.end, Reverse(patch.end)));
         self.0.dedup_by(|later, earlier| later.start < earlier.end);
     }
 
@@ -58,13 +70,13 @@ impl<'t> Patches<'t> {
         }
         self.settle();
         let removed: usize = self.0.iter().map(|patch| (patch.end - patch.start) as usize).sum();
-        let added: usize = self.0.iter().filter_map(|patch| patch.with).map(<[u8]>::len).sum();
+        let added: usize = self.0.iter().filter_map(|patch| Some(patch.with.as_ref()?.len())).sum();
         let mut output = Vec::with_capacity(text.len() - removed + added);
         let mut position = 0;
         for patch in &self.0 {
             append(&mut output, &text[position..position.max(patch.start as usize)]);
-            position = patch.end as usize;
-            match patch.with {
+            position = position.max(patch.end as usize);
+            match &patch.with {
                 Some(replacement) => append(&mut output, replacement),
                 None => position += close_gap(&mut output, &text[position..]),
             }
@@ -72,6 +84,12 @@ impl<'t> Patches<'t> {
         append(&mut output, &text[position..]);
         Some(output)
     }
+}
+
+/// The task with the patches of each of its parts.
+pub fn patched(task: &Task, patches: [Patches; 3]) -> Option<Task> {
+    let mut patches = patches.into_iter();
+    task.with(PARTS.map(|part| patches.next()?.apply(task.text(part))))
 }
 
 fn append(output: &mut Vec<u8>, piece: &[u8]) {

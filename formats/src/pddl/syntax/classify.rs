@@ -1,11 +1,13 @@
-//! Gives each node of a file its role. This is the only place that knows PDDL's grammar.
+//! Gives each node of a file its role. Only this file and `formulas` know PDDL's grammar.
 //!
 //! A list gets a role only if it has that role's shape, so the rest of the format can rely on it.
 
+use foldhash::HashMap;
+
+use super::formulas::{Roles, is_name};
 use super::head::Part;
-use super::lexer::is_number;
 use super::role::Role;
-use super::tree::{Node, Nodes};
+use super::tree::Node;
 use super::words::Word;
 
 pub fn classify(define: Node) -> Vec<Role> {
@@ -20,40 +22,7 @@ pub fn classify(define: Node) -> Vec<Role> {
     roles.0
 }
 
-struct Roles(Vec<Role>);
-
 impl Roles {
-    fn set(&mut self, node: Node, role: Role) {
-        self.0[node.index()] = role;
-    }
-
-    fn symbol(&mut self, node: Node, role: Role) {
-        if !node.is_list() {
-            self.set(node, role);
-        }
-    }
-
-    /// A list that starts with a keyword.
-    fn form(&mut self, list: Node, role: Role) {
-        self.set(list, role);
-        if let Some(head) = list.head() {
-            self.symbol(head, Role::Syntax);
-        }
-    }
-
-    /// A list that starts with a keyword, and whose arguments are all read by `read`.
-    fn form_of(&mut self, list: Node, role: Role, read: fn(&mut Self, Node)) {
-        self.form(list, role);
-        for argument in list.arguments() {
-            read(self, argument);
-        }
-    }
-
-    fn title(&mut self, list: Node, name: Role) {
-        self.form(list, Role::Syntax);
-        list.arguments().for_each(|node| self.symbol(node, name));
-    }
-
     fn section(&mut self, section: Node) {
         if section.keyword() == Some(Word::DOMAIN) {
             return self.title(section, Role::DomainName);
@@ -63,15 +32,20 @@ impl Roles {
         match role {
             Role::Requirements => body.for_each(|node| self.symbol(node, Role::Requirement)),
             Role::Types => self.typed_names(body, Role::TypeName),
-            Role::Objects => self.typed_names(body, Role::ObjectName),
-            Role::Predicates => body.for_each(|node| self.signature(node, Role::PredicateName)),
+            Role::Objects => self.objects(section),
+            Role::Predicates => body.for_each(|node| self.declaration(node, Role::PredicateName)),
             Role::Functions => {
-                self.typed_list(body, |roles, node| roles.signature(node, Role::FunctionName));
+                self.typed_list(body, |roles, node| roles.declaration(node, Role::FunctionName));
             }
-            Role::Action => match body.next() {
-                Some(name) if is_name(name) => self.action(name, body),
-                _ => return,
-            },
+            Role::Action | Role::CompoundTask | Role::Method => {
+                let Some(name) = body.next().filter(|&name| is_name(name)) else { return };
+                self.set(
+                    name,
+                    if role == Role::Method { Role::MethodName } else { Role::ActionName },
+                );
+                self.fields(section, role);
+            }
+            Role::Network => self.fields(section, role),
             Role::Derived => match body.exactly() {
                 Some([head, condition]) if head.head().is_some_and(is_name) => {
                     self.signature(head, Role::PredicateUse);
@@ -90,30 +64,38 @@ impl Roles {
         self.form(section, role);
     }
 
-    fn typed_list(&mut self, list: Nodes, read: impl Fn(&mut Self, Node)) {
-        for group in list.groups() {
-            group.items.for_each(|item| read(self, item));
-            let Some(annotation) = group.annotation else { continue };
-            self.set(annotation.dash, Role::Dash);
-            if annotation.of_type.keyword() == Some(Word::EITHER) {
-                self.title(annotation.of_type, Role::TypeUse);
-            } else {
-                self.symbol(annotation.of_type, Role::TypeUse);
+    fn objects(&mut self, section: Node) {
+        self.typed_names(section.arguments(), Role::ObjectName);
+        let mut counts: HashMap<_, usize> = HashMap::default();
+        for block in section.arguments().filter(|node| node.keyword() == Some(Word::PRIVATE)) {
+            if counts.is_empty() {
+                section.subtree().for_each(|node| *counts.entry(node.word()).or_default() += 1);
             }
+            self.form(block, Role::Private);
+            // Only an unfactored task names the owner. That is an object with a declaration of its
+            // own, so the section has its name twice.
+            let mut members = block.arguments();
+            let second = block.arguments().nth(1).and_then(Node::word);
+            let is_owner = |first: &Node| counts[&first.word()] > 1 && second != Some(Word::MINUS);
+            if let Some(owner) = block.arguments().next().filter(is_owner) {
+                self.symbol(owner, Role::ObjectUse);
+                members.next();
+            }
+            self.typed_names(members, Role::ObjectName);
         }
     }
 
-    fn typed_names(&mut self, list: Nodes, role: Role) {
-        self.typed_list(list, |roles, item| {
-            if is_name(item) {
-                roles.set(item, role);
-            }
+    /// A predicate or a function, or a block of private ones after the variable for their owner.
+    fn declaration(&mut self, node: Node, name: Role) {
+        if node.keyword() != Some(Word::PRIVATE) {
+            return self.signature(node, name);
+        }
+        self.form(node, Role::Private);
+        self.typed_list(node.arguments(), |roles, item| match item.name() {
+            [b'?', ..] => roles.set(item, Role::VariableName),
+            [] => roles.signature(item, name),
+            _ => {}
         });
-    }
-
-    fn variables(&mut self, list: Node) {
-        self.set(list, Role::Variables);
-        self.typed_names(list.children(), Role::VariableName);
     }
 
     fn signature(&mut self, node: Node, name: Role) {
@@ -126,182 +108,62 @@ impl Roles {
         }
     }
 
-    fn action(&mut self, name: Node, fields: Nodes) {
-        self.set(name, Role::ActionName);
-        for (key, value) in fields.clone().zip(fields.skip(1)) {
+    fn fields(&mut self, section: Node, role: Role) {
+        if let Some((key, agent)) = section.agent() {
+            self.set(key, Role::Syntax);
+            self.typed_names(agent, Role::VariableName);
+        }
+        let has_subtasks = matches!(role, Role::Method | Role::Network);
+        for (key, value) in section.fields() {
             match key.word().filter(|_| value.is_list()) {
                 Some(Word::PARAMETERS | Word::VARS) => self.variables(value),
-                Some(Word::PRECONDITION | Word::CONDITION) => self.condition(value),
+                Some(Word::PRECONDITION | Word::CONDITION | Word::OBSERVE) => self.condition(value),
                 Some(Word::EFFECT) => self.effect(value),
                 Some(Word::DURATION) => self.duration(value),
+                _ if !has_subtasks => continue,
+                Some(Word::TASK) => self.application(value, Role::Invocation, Role::ActionUse),
+                Some(Word::CONSTRAINTS) => self.condition(value),
+                Some(Word::ORDERING | Word::ORDER) => {
+                    self.one_or_all(value, Role::Orderings, Self::ordering);
+                }
+                Some(key) if key.lists_subtasks() => {
+                    self.one_or_all(value, Role::Subtasks, Self::subtask);
+                }
                 _ => continue,
             }
             self.set(key, Role::Syntax);
         }
     }
 
-    fn duration(&mut self, node: Node) {
-        match node.keyword() {
-            None => self.form(node, Role::Syntax),
-            Some(Word::AND | Word::AT) => self.form_of(node, Role::Durations, Self::duration),
-            Some(_) => self.form_of(node, Role::Duration, Self::term),
+    /// One member, or a conjunction of any number of them.
+    fn one_or_all(&mut self, list: Node, conjunction: Role, member: fn(&mut Self, Node)) {
+        if list.head().is_none_or(|head| head.word() == Some(Word::AND)) {
+            self.form_of(list, conjunction, member);
+        } else {
+            member(self, list);
         }
     }
 
-    fn condition(&mut self, node: Node) {
-        let Some(keyword) = node.keyword() else { return self.empty(node, Role::And) };
-        let pair = node.arguments().exactly();
-        let nests = node.arguments().last().is_some_and(Node::is_list);
-        match (keyword, pair) {
-            (Word::AND, _) => self.form_of(node, Role::And, Self::condition),
-            (Word::OR, _) => self.form_of(node, Role::Or, Self::condition),
-            (Word::NOT, _) if node.arguments().count() == 1 => {
-                self.form_of(node, Role::Not, Self::condition);
+    fn subtask(&mut self, node: Node) {
+        match node.children().exactly() {
+            Some([label, task]) if is_name(label) && task.head().is_some_and(is_name) => {
+                self.set(node, Role::Subtask);
+                self.set(label, Role::LabelName);
+                self.application(task, Role::Invocation, Role::ActionUse);
             }
-            (Word::IMPLY, Some(_)) => self.form_of(node, Role::Imply, Self::condition),
-            (Word::EXISTS | Word::FORALL, Some([variables, body])) if variables.is_list() => {
-                self.form(node, Role::Quantifier);
-                self.variables(variables);
-                self.condition(body);
-            }
-            (Word::NOT | Word::IMPLY | Word::EXISTS | Word::FORALL, _) => {}
-            (Word::PREFERENCE, _) if nests => self.wrapper(node, Role::Preference),
-            (Word::AT | Word::OVER, Some([time, _])) if nests && is_time(time) => {
-                self.wrapper(node, Role::Timed);
-            }
-            // Some tasks have numbers for objects, and only objects equal a parameter.
-            (Word::EQUAL, Some(terms)) if terms.into_iter().any(is_parameter) => {
-                self.application(node, Role::Comparison, Role::Syntax);
-            }
-            (Word::EQUAL | Word::LESS | Word::AT_MOST | Word::GREATER | Word::AT_LEAST, _) => {
-                self.form_of(node, Role::Comparison, Self::term);
-            }
-            _ if nests && is_modal(keyword) => self.wrapper(node, Role::Modal),
-            _ => self.application(node, Role::Atom, Role::PredicateUse),
+            _ => self.application(node, Role::Invocation, Role::ActionUse),
         }
     }
 
-    /// A keyword, then a name or times, then conditions.
-    fn wrapper(&mut self, node: Node, role: Role) {
-        self.form(node, role);
-        let label = if role == Role::Preference { Role::PreferenceName } else { Role::Syntax };
-        for argument in node.arguments() {
-            self.symbol(argument, label);
-            self.condition(argument);
+    fn ordering(&mut self, node: Node) {
+        let Some([first, second, later]) = node.children().exactly() else { return };
+        let is_prefix = first.word() == Some(Word::LESS);
+        let (less, earlier) = if is_prefix { (first, second) } else { (second, first) };
+        if less.word() == Some(Word::LESS) && is_name(earlier) && is_name(later) {
+            self.set(node, Role::Ordering);
+            self.set(less, Role::Syntax);
+            self.set(earlier, Role::LabelUse);
+            self.set(later, Role::LabelUse);
         }
     }
-
-    fn effect(&mut self, node: Node) {
-        let Some(keyword) = node.keyword() else { return self.empty(node, Role::Effects) };
-        let pair = node.arguments().exactly();
-        let nests = node.arguments().last().is_some_and(Node::is_list);
-        match (keyword, pair) {
-            (Word::AND, _) => self.form_of(node, Role::Effects, Self::effect),
-            (Word::NOT, _) if nests && node.arguments().count() == 1 => {
-                self.form_of(node, Role::Delete, Self::effect);
-            }
-            (Word::FORALL, Some([variables, body])) if variables.is_list() => {
-                self.form(node, Role::ForEach);
-                self.variables(variables);
-                self.effect(body);
-            }
-            (Word::WHEN, Some([condition, body])) => {
-                self.form(node, Role::When);
-                self.condition(condition);
-                self.effect(body);
-            }
-            (Word::NOT | Word::FORALL | Word::WHEN, _) => {}
-            (Word::AT, Some([time, body])) if nests && is_time(time) => {
-                self.form(node, Role::TimedEffect);
-                self.set(time, Role::Syntax);
-                self.effect(body);
-            }
-            (Word::ONEOF | Word::PROBABILISTIC | Word::UNKNOWN | Word::OR, _) if nests => {
-                self.form_of(node, Role::Choice, |roles, outcome| {
-                    roles.symbol(outcome, Role::Number);
-                    roles.effect(outcome);
-                });
-            }
-            (_, Some(_)) if is_assignment(keyword) => {
-                self.form_of(node, Role::Assignment, Self::term);
-            }
-            _ => self.application(node, Role::Add, Role::PredicateUse),
-        }
-    }
-
-    fn empty(&mut self, node: Node, role: Role) {
-        if node.is_list() && node.head().is_none() {
-            self.set(node, role);
-        }
-    }
-
-    /// A predicate or a function with its arguments.
-    fn application(&mut self, list: Node, role: Role, name: Role) {
-        let Some(head) = list.head().filter(|&head| is_name(head)) else { return };
-        self.set(list, role);
-        self.set(head, name);
-        for argument in list.arguments() {
-            match argument.name() {
-                [] | [b'?', ..] => self.term(argument),
-                _ => self.set(argument, Role::ObjectUse),
-            }
-        }
-    }
-
-    fn term(&mut self, node: Node) {
-        match (node.word(), node.keyword()) {
-            (Some(Word::ELAPSED | Word::UNDEFINED), _) => self.set(node, Role::Syntax),
-            (Some(_), _) if node.name().starts_with(b"?") => self.set(node, Role::VariableUse),
-            (Some(_), _) if is_number(node.name()) => self.set(node, Role::Number),
-            (Some(_), _) => self.set(node, Role::Operand),
-            (_, Some(Word::PLUS | Word::MINUS | Word::TIMES | Word::DIVIDE)) => {
-                self.form_of(node, Role::Arithmetic, Self::term);
-            }
-            (_, Some(Word::IS_VIOLATED)) => {
-                self.form_of(node, Role::Call, |roles, name| {
-                    roles.symbol(name, Role::PreferenceUse);
-                });
-            }
-            _ => self.application(node, Role::Call, Role::FunctionUse),
-        }
-    }
-}
-
-fn is_name(node: Node) -> bool {
-    !matches!(node.name(), [] | [b'-'] | [b':', ..])
-}
-
-fn is_parameter(node: Node) -> bool {
-    node.name().starts_with(b"?") && node.name() != b"?duration"
-}
-
-fn is_time(node: Node) -> bool {
-    matches!(node.word(), Some(Word::START | Word::END | Word::ALL)) || is_number(node.name())
-}
-
-fn is_modal(keyword: Word) -> bool {
-    matches!(
-        keyword,
-        Word::ALWAYS
-            | Word::SOMETIME
-            | Word::WITHIN
-            | Word::AT_MOST_ONCE
-            | Word::SOMETIME_AFTER
-            | Word::SOMETIME_BEFORE
-            | Word::ALWAYS_WITHIN
-            | Word::HOLD_DURING
-            | Word::HOLD_AFTER
-    )
-}
-
-fn is_assignment(keyword: Word) -> bool {
-    matches!(
-        keyword,
-        Word::EQUAL
-            | Word::ASSIGN
-            | Word::INCREASE
-            | Word::DECREASE
-            | Word::SCALE_UP
-            | Word::SCALE_DOWN
-    )
 }

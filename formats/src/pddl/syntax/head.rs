@@ -6,13 +6,15 @@ use bstr::ByteSlice;
 
 use super::lexer::{Lexer, Token, TokenKind};
 
-/// One of the two files of a task.
+/// One of the texts of a task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Part {
-    /// The file that starts with `(define (domain`.
+    /// What starts with `(define (domain`.
     Domain,
-    /// The file that starts with `(define (problem`.
+    /// What starts with `(define (problem`.
     Problem,
+    /// The steps of a plan.
+    Plan,
 }
 
 impl fmt::Display for Part {
@@ -20,6 +22,7 @@ impl fmt::Display for Part {
         formatter.write_str(match self {
             Self::Domain => "domain",
             Self::Problem => "problem",
+            Self::Plan => "plan",
         })
     }
 }
@@ -73,6 +76,23 @@ pub fn read_head(text: &[u8]) -> Result<Head<'_>, SyntaxError> {
         rest.expect("`domain` or `problem`", |token| token.is("domain") || token.is("problem"))?;
     let part = if keyword.is("domain") { Part::Domain } else { Part::Problem };
     Ok(Head { part, start, keyword, rest })
+}
+
+/// Where the second definition starts, in a file that has both a domain and a problem.
+pub fn second_definition(text: &[u8]) -> Option<usize> {
+    let first = read_head(text).ok()?;
+    let mut depth = 2;
+    let mut tokens = first.rest.lexer;
+    while depth > 0 {
+        match tokens.next()?.kind {
+            TokenKind::Open => depth += 1,
+            TokenKind::Close => depth -= 1,
+            TokenKind::Symbol | TokenKind::Comment => {}
+        }
+    }
+    let line = text[tokens.position()..].lines_with_terminator().next()?;
+    let start = tokens.position() + if line.trim_ascii().is_empty() { line.len() } else { 0 };
+    (read_head(&text[start..]).ok()?.part != first.part).then_some(start)
 }
 
 pub(super) struct Cursor<'t> {

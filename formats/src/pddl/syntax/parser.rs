@@ -5,6 +5,7 @@ use bytes::Bytes;
 use super::classify::classify;
 use super::head::{Part, SyntaxError, read_head};
 use super::lexer::{Lexer, Token, TokenKind};
+use super::plan;
 use super::role::Role;
 use super::tree::{Entry, Tree};
 use super::words::Words;
@@ -19,6 +20,9 @@ pub fn parse(text: &Bytes, part: Part) -> Result<Tree, SyntaxError> {
     if text.len() > MAX_BYTES {
         let message = format!("expected at most {MAX_BYTES} bytes, found {}", text.len());
         return Err(SyntaxError { offset: 0, message });
+    }
+    if part == Part::Plan {
+        return Ok(plan::parse(text));
     }
     let define = check_head(text, part)?;
     let mut words = Words::new();
@@ -47,7 +51,7 @@ pub fn parse(text: &Bytes, part: Part) -> Result<Tree, SyntaxError> {
                 if entries[list].start() == define {
                     return match tokens.next() {
                         None => {
-                            let tree = Tree::new(text.clone(), part, words, entries, list);
+                            let tree = Tree::new(text.clone(), part, words, entries, Some(list));
                             let roles = classify(tree.node(list));
                             Ok(tree.with_roles(roles))
                         }
@@ -68,6 +72,11 @@ pub fn parse(text: &Bytes, part: Part) -> Result<Tree, SyntaxError> {
     let (start, found) = nested_section.map_or((innermost, None), |(at, token)| (at, Some(token)));
     let expected = format!("`)` for the `(` at {}", position(text, start));
     Err(SyntaxError::unexpected(text, &expected, found))
+}
+
+/// The tree of a part that a task lacks.
+pub fn absent(part: Part) -> Tree {
+    Tree::new(Bytes::new(), part, Words::new(), Vec::new(), None)
 }
 
 /// Returns where `(define` starts.

@@ -9,14 +9,18 @@ pub enum Kind {
     Object,
     Predicate,
     Function,
+    /// HDDL's compound tasks too.
     Action,
     Preference,
     Variable,
+    Method,
+    /// What orderings call a subtask.
+    Label,
 }
 
 impl Kind {
     /// Its bit in a set of kinds.
-    pub fn bit(self) -> u8 {
+    pub fn bit(self) -> u16 {
         1 << self as u8
     }
 }
@@ -36,6 +40,10 @@ pub enum Role {
     DomainName,
     ProblemName,
     ActionName,
+    ActionUse,
+    MethodName,
+    LabelName,
+    LabelUse,
     TypeName,
     TypeUse,
     ObjectName,
@@ -50,6 +58,10 @@ pub enum Role {
     VariableUse,
     /// A bare name in a comparison or an expression: an object, or a function without arguments.
     Operand,
+    /// The number before a step of a plan.
+    StartTime,
+    /// The number in brackets after a step.
+    StepDuration,
 
     // Sections.
     Requirements,
@@ -65,6 +77,13 @@ pub enum Role {
     Goal,
     Constraints,
     Metric,
+    /// HDDL's `:task`.
+    CompoundTask,
+    Method,
+    /// `:htn`, the tasks that a plan has to carry out.
+    Network,
+    /// An [`Role::Invocation`] in a plan, with its time and its duration.
+    Step,
 
     /// A predicate or function with its typed variables, where it is declared or derived.
     Signature,
@@ -74,6 +93,19 @@ pub enum Role {
     Duration,
     /// `and` or `at` around durations.
     Durations,
+    /// MA-PDDL's `(:private OWNER ...)` among declarations.
+    Private,
+
+    /// An action or a compound task with its arguments.
+    Invocation,
+    /// A label and an [`Role::Invocation`].
+    Subtask,
+    /// `and` around subtasks, or `()`.
+    Subtasks,
+    /// `(< LABEL LABEL)`, or the older `(LABEL < LABEL)`.
+    Ordering,
+    /// `and` around orderings, or `()`.
+    Orderings,
 
     // Conditions.
     /// `()` too.
@@ -125,6 +157,9 @@ impl Role {
             Word::GOAL => Self::Goal,
             Word::CONSTRAINTS => Self::Constraints,
             Word::METRIC => Self::Metric,
+            Word::TASK => Self::CompoundTask,
+            Word::METHOD => Self::Method,
+            Word::HTN => Self::Network,
             _ => return None,
         })
     }
@@ -139,6 +174,8 @@ impl Role {
             Self::ActionName => Kind::Action,
             Self::PreferenceName => Kind::Preference,
             Self::VariableName => Kind::Variable,
+            Self::MethodName => Kind::Method,
+            Self::LabelName => Kind::Label,
             _ => return None,
         })
     }
@@ -152,6 +189,8 @@ impl Role {
             Self::FunctionUse => &[Kind::Function],
             Self::PreferenceUse => &[Kind::Preference],
             Self::VariableUse => &[Kind::Variable],
+            Self::ActionUse => &[Kind::Action],
+            Self::LabelUse => &[Kind::Label],
             Self::Operand => &[Kind::Object, Kind::Function],
             _ => &[],
         }
@@ -160,6 +199,15 @@ impl Role {
     /// The kind of name that a symbol in this role declares or most likely refers to.
     pub fn kind(self) -> Option<Kind> {
         self.declares().or(self.uses().first().copied())
+    }
+
+    /// Whether it is a section that has fields such as `:parameters`.
+    pub fn has_fields(self) -> bool {
+        matches!(self, Self::Action | Self::CompoundTask | Self::Method | Self::Network)
+    }
+
+    pub fn is_conjunction(self) -> bool {
+        matches!(self, Self::And | Self::Effects | Self::Subtasks | Self::Orderings)
     }
 
     pub fn is_condition(self) -> bool {

@@ -3,12 +3,13 @@
 //! A node takes 13 bytes and points into the text, which is never copied.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use bytes::Bytes;
 use foldhash::HashSet;
 
 use super::head::Part;
-use super::role::Role;
+use super::role::{Kind, Role};
 use super::words::{Word, Words};
 
 pub(super) struct Entry {
@@ -19,6 +20,7 @@ pub(super) struct Entry {
 }
 
 const LIST: u32 = 1 << 31;
+const OCCURS: u16 = 1 << 15;
 
 impl Entry {
     pub fn symbol(span: Range<usize>, word: Word) -> Self {
@@ -46,9 +48,12 @@ pub struct Tree {
     entries: Vec<Entry>,
     roles: Vec<Role>,
     /// An `(in-package)` before `(define`, and then the children of `(define` after its keyword.
+    /// A plan has no `(define`, and its steps are its sections.
     sections: Vec<u32>,
     /// The words that occur in what is not understood.
     opaque: HashSet<Word>,
+    /// By word: the [bits](Kind::bit) of the kinds as which it occurs, and [`OCCURS`].
+    kinds: OnceLock<Vec<u16>>,
 }
 
 impl Tree {
@@ -57,13 +62,15 @@ impl Tree {
         part: Part,
         words: Words,
         mut entries: Vec<Entry>,
-        define: usize,
+        define: Option<usize>,
     ) -> Self {
         entries.shrink_to_fit();
-        let (roles, sections, opaque) = Default::default();
-        let mut tree = Self { text, part, words, entries, roles, sections, opaque };
-        let preamble = Nodes { tree: &tree, next: 0, end: define as u32 };
-        tree.sections = preamble.chain(tree.node(define).arguments()).map(|node| node.id).collect();
+        let (roles, sections, opaque, kinds) = Default::default();
+        let mut tree = Self { text, part, words, entries, roles, sections, opaque, kinds };
+        let preamble =
+            Nodes { tree: &tree, next: 0, end: define.unwrap_or(tree.entries.len()) as u32 };
+        let body = define.into_iter().flat_map(|define| tree.node(define).arguments());
+        tree.sections = preamble.chain(body).map(|node| node.id).collect();
         tree
     }
 
@@ -100,6 +107,20 @@ impl Tree {
     /// Whether something that is not understood mentions `name`.
     pub fn pins(&self, name: &[u8]) -> bool {
         !self.opaque.is_empty() && self.find(name).is_some_and(|word| self.opaque.contains(&word))
+    }
+
+    /// Whether the file declares or uses `name` as a name of `kind`, or else has it at all.
+    pub fn mentions(&self, name: &[u8], kind: Option<Kind>) -> bool {
+        let kinds = self.kinds.get_or_init(|| {
+            let mut kinds = vec![0; self.word_count()];
+            for (word, role) in self.nodes().filter_map(|node| Some((node.word()?, node.role()))) {
+                let own = role.uses().iter().copied().chain(role.declares());
+                kinds[word.index()] |= own.fold(OCCURS, |bits, kind| bits | kind.bit());
+            }
+            kinds
+        });
+        self.find(name)
+            .is_some_and(|word| kinds[word.index()] & kind.map_or(OCCURS, Kind::bit) != 0)
     }
 }
 
@@ -163,10 +184,12 @@ impl<'t> Node<'t> {
         self.head()?.word()
     }
 
-    /// The name of an action, or the predicate that a rule derives.
+    /// The name of an action, a task or a method, or the predicate that a rule derives.
     pub fn label(self) -> Option<Self> {
         let first = self.arguments().next()?;
-        matches!(self.role(), Role::Action | Role::Derived).then(|| first.head().unwrap_or(first))
+        let is_named =
+            matches!(self.role(), Role::Action | Role::CompoundTask | Role::Method | Role::Derived);
+        is_named.then(|| first.head().unwrap_or(first))
     }
 
     /// The children after the first.

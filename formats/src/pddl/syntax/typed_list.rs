@@ -26,6 +26,11 @@ impl<'t> Annotation<'t> {
 }
 
 impl<'t> Nodes<'t> {
+    /// The items of a typed list, each with its type.
+    pub fn typed(self) -> impl Iterator<Item = (Node<'t>, Option<Annotation<'t>>)> {
+        self.groups().flat_map(|group| group.items.map(move |item| (item, group.annotation)))
+    }
+
     /// Reads the nodes as a typed list.
     pub fn groups(mut self) -> impl Iterator<Item = Group<'t>> {
         std::iter::from_fn(move || {

@@ -13,6 +13,11 @@ impl Word {
     pub fn index(self) -> usize {
         self.0 as usize
     }
+
+    /// Whether it is one of HDDL's four keys for the subtasks of a method.
+    pub fn lists_subtasks(self) -> bool {
+        matches!(self, Self::SUBTASKS | Self::TASKS | Self::ORDERED_SUBTASKS | Self::ORDERED_TASKS)
+    }
 }
 
 macro_rules! keywords {
@@ -29,9 +34,12 @@ keywords! {
     OBJECTS ":objects"  PREDICATES ":predicates"  FUNCTIONS ":functions"  ACTION ":action"
     DURATIVE_ACTION ":durative-action"  PROCESS ":process"  EVENT ":event"  DERIVED ":derived"
     INIT ":init"  GOAL ":goal"  CONSTRAINTS ":constraints"  METRIC ":metric"
+    GOAL_REWARD ":goal-reward"  PRIVATE ":private"  TASK ":task"  METHOD ":method"  HTN ":htn"
 
     PARAMETERS ":parameters"  VARS ":vars"  PRECONDITION ":precondition"  CONDITION ":condition"
-    EFFECT ":effect"  DURATION ":duration"
+    EFFECT ":effect"  DURATION ":duration"  AGENT ":agent"  OBSERVE ":observe"
+    SUBTASKS ":subtasks"  TASKS ":tasks"  ORDERED_SUBTASKS ":ordered-subtasks"
+    ORDERED_TASKS ":ordered-tasks"  ORDERING ":ordering"  ORDER ":order"  SORTOF "sortof"
 
     AND "and"  OR "or"  NOT "not"  IMPLY "imply"  EXISTS "exists"  FORALL "forall"  WHEN "when"
     ONEOF "oneof"  PROBABILISTIC "probabilistic"  UNKNOWN "unknown"
@@ -47,7 +55,7 @@ keywords! {
     SCALE_DOWN "scale-down"
 
     EITHER "either"  OBJECT "object"  NUMBER "number"  UNDEFINED "undefined"  ELAPSED "#t"
-    TOTAL_COST "total-cost"
+    TOTAL_COST "total-cost"  REWARD "reward"
 }
 
 /// The distinct symbols of a file, numbered in the order in which they first occur.

@@ -76,6 +76,7 @@ impl Checker {
                 parts.iter().for_each(|part| self.effect(part));
             }
             ("probabilistic", outcomes @ [_, ..]) => {
+                self.require(&[":probabilistic-effects", ":mdp"]);
                 for pair in outcomes.chunks(2) {
                     let is_weighted = pair.len() == 2 && pair[0].text().parse::<f64>().is_ok();
                     self.check(is_weighted, "probability", pair);
@@ -96,6 +97,10 @@ impl Checker {
                 if !self.functions.contains_key(body.head()) =>
             {
                 self.effect(body);
+            }
+            ("increase" | "decrease", [to, value]) if to.head() == "reward" => {
+                self.term(to);
+                self.term(value);
             }
             ("=" | "assign" | "increase" | "decrease" | "scale-up" | "scale-down", [to, value]) => {
                 let name = if to.is_list() { to.head() } else { to.text() };
@@ -142,6 +147,7 @@ impl Checker {
             ("is-violated", [name]) => {
                 self.check(self.preferences.contains(name.text()), "undeclared preference", name);
             }
+            ("reward", []) => self.require(&[":rewards", ":mdp"]),
             ("total-time" | "#t", []) => {}
             _ => self.check(name.parse::<f64>().is_ok(), "undeclared term", term),
         }
@@ -156,14 +162,14 @@ impl Checker {
         self.scope.truncate(outer);
     }
 
-    fn atom(&mut self, atom: &Expr) {
+    pub(super) fn atom(&mut self, atom: &Expr) {
         match self.predicates.get(atom.head()).cloned() {
             Some(parameters) => self.arguments(atom, &parameters),
             None => self.check(false, "undeclared predicate", atom),
         }
     }
 
-    fn arguments(&mut self, call: &Expr, parameters: &[Type]) {
+    pub(super) fn arguments(&mut self, call: &Expr, parameters: &[Type]) {
         self.check(call.tail().len() == parameters.len(), "arity", call);
         for (argument, expected) in call.tail().iter().zip(parameters) {
             let found = self.term(argument);

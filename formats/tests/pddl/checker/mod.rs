@@ -2,6 +2,7 @@
 //! stratified, requirements stated. It is written apart from the code that it checks.
 
 mod formulas;
+mod invocations;
 mod sexpr;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,12 +23,14 @@ pub fn faults(files: &[Bytes]) -> BTreeSet<String> {
         file.tail().iter().find(|section| section.head() == head).map(|s| s.tail().to_vec())
     };
     checker.check(named(&domain, "domain") == named(&problem, ":domain"), "domain name", "");
-    for head in [":init", ":goal"] {
+    let aim = if named(&problem, ":htn").is_some() { ":htn" } else { ":goal" };
+    for head in [":init", aim] {
         checker.check(named(&problem, head).is_some(), "missing section", head);
     }
     sections().for_each(|section| checker.declare(section));
     sections().for_each(|section| checker.section(section));
     checker.check_strata();
+    files[2..].iter().for_each(|plan| checker.plan(&String::from_utf8_lossy(plan)));
     checker.faults
 }
 
@@ -39,6 +42,8 @@ struct Checker {
     objects: BTreeMap<String, Type>,
     predicates: BTreeMap<String, Vec<Type>>,
     functions: BTreeMap<String, (Vec<Type>, Type)>,
+    /// Actions and compound tasks, with their parameters and whether they take time.
+    actions: BTreeMap<String, (Vec<Type>, bool)>,
     preferences: BTreeSet<String>,
     scope: Vec<(String, Type)>,
     /// The predicate whose rule is being checked.
@@ -106,17 +111,52 @@ impl Checker {
                 self.require(&[":typing", ":adl"]);
                 self.parents.extend(body.iter().map(|name| (name.text().into(), Vec::new())));
                 for (name, parents) in self.typed(body, "object") {
-                    self.parents.entry(name.text().into()).or_default().extend(parents);
+                    let known = self.parents.entry(name.text().into()).or_default();
+                    let is_object = |names: &Type| names == &["object"];
+                    let is_new = known.is_empty()
+                        || !(is_object(known)
+                            || is_object(&parents)
+                            || known.contains(&parents[0]));
+                    known.extend(parents);
+                    self.check(is_new, "repeated type", name);
                 }
             }
             ":constants" | ":objects" => {
-                for (name, of_type) in self.typed(body, "object") {
-                    self.objects.entry(name.text().into()).or_default().extend(of_type);
+                let (blocks, public): (Vec<_>, Vec<_>) =
+                    body.iter().cloned().partition(Expr::is_list);
+                for list in blocks.iter().map(|block| &block.tail()[1..]).chain([&public[..]]) {
+                    for (name, of_type) in self.typed(list, "object") {
+                        self.objects.entry(name.text().into()).or_default().extend(of_type);
+                    }
+                }
+                for block in &blocks {
+                    self.require(&[":unfactored-privacy"]);
+                    self.check(block.tail().len() > 1, "empty block", block);
+                    self.term(&block.tail()[0]);
                 }
                 return;
             }
             ":predicates" => {
-                for signature in body {
+                let mut signatures = Vec::new();
+                for item in body {
+                    if item.head() != ":private" {
+                        signatures.push(item);
+                        continue;
+                    }
+                    self.require(&[":unfactored-privacy"]);
+                    let (owner, members) = item
+                        .tail()
+                        .split_at(item.tail().iter().take_while(|it| !it.is_list()).count());
+                    self.typed(owner, "object");
+                    let is_owned = |member: &Expr| member.tail().contains(&owner[0]);
+                    self.check(
+                        !members.is_empty() && members.iter().all(is_owned),
+                        "private block",
+                        item,
+                    );
+                    signatures.extend(members);
+                }
+                for signature in signatures {
                     let types = self.parameter_types(signature);
                     self.predicates.insert(signature.head().into(), types);
                 }
@@ -132,6 +172,15 @@ impl Checker {
                     self.functions.insert(signature.head().into(), (types, result));
                 }
             }
+            head @ (":action" | ":durative-action" | ":task") => {
+                let (agent, fields) = split_agent(&body[1..]);
+                let own = fields.chunks(2).find(|field| field[0].text() == ":parameters");
+                let lists = [agent, own.map_or(&[][..], |field| field[1].items())];
+                let types =
+                    lists.into_iter().flat_map(|list| self.typed(list, "object")).map(|it| it.1);
+                let action = (types.collect(), head == ":durative-action");
+                self.actions.insert(body[0].text().into(), action);
+            }
             _ => return,
         }
         self.check(!body.is_empty(), "empty section", section.head());
@@ -141,7 +190,20 @@ impl Checker {
         self.scope.clear();
         self.deriving = None;
         match (section.head(), section.tail()) {
-            (":action", [_, fields @ ..]) => self.action(fields, &[":parameters", ":effect"]),
+            (":action", [_, fields @ ..]) => {
+                let (agent, fields) = split_agent(fields);
+                if !agent.is_empty() {
+                    self.require(&[":multi-agent"]);
+                    self.bind(agent);
+                }
+                let is_sensing = fields.iter().any(|field| field.text() == ":observe");
+                self.action(
+                    fields,
+                    &[":parameters", if is_sensing { ":observe" } else { ":effect" }],
+                );
+            }
+            (":task", _) => self.require(&[":hierarchy"]),
+            (":method", [_, fields @ ..]) | (":htn", fields) => self.network(fields),
             (":process" | ":event", [_, fields @ ..]) => {
                 self.require(&[":time"]);
                 self.action(fields, &[":parameters", ":effect"]);
@@ -183,6 +245,10 @@ impl Checker {
                 (":precondition" | ":condition", Some(condition)) => {
                     self.condition(condition, true)
                 }
+                (":observe", Some(atom)) => {
+                    self.require(&[":contingent"]);
+                    self.atom(atom);
+                }
                 (":effect", Some(effect)) => self.effect(effect),
                 (":duration", Some(duration)) => self.duration(duration),
                 _ => self.check(false, "malformed field", field),
@@ -192,7 +258,16 @@ impl Checker {
 
     fn initial_state(&mut self, facts: &[Expr]) {
         let mut values = BTreeMap::new();
-        for fact in facts {
+        for fact in facts
+            .iter()
+            .flat_map(|it| if it.head() == "and" { it.tail() } else { std::slice::from_ref(it) })
+        {
+            if let "oneof" | "or" | "unknown" = fact.head() {
+                self.require(&[":contingent"]);
+                self.check(!fact.tail().is_empty(), "empty choice", fact);
+                fact.tail().iter().for_each(|member| self.effect(member));
+                continue;
+            }
             let (subject, value) = match (fact.head(), fact.tail()) {
                 ("=", [term, value]) => (term, value.text()),
                 ("not", [atom]) => (atom, "false"),
@@ -221,5 +296,15 @@ impl Checker {
             }
             self.check(!reached.contains(head), "unstratified", head);
         }
+    }
+}
+
+/// An action's `:agent` without its key, and the fields after it.
+fn split_agent(fields: &[Expr]) -> (&[Expr], &[Expr]) {
+    match fields {
+        [key, rest @ ..] if key.text() == ":agent" => {
+            rest.split_at(rest.iter().take_while(|it| !it.text().starts_with(':')).count())
+        }
+        _ => (&[], fields),
     }
 }

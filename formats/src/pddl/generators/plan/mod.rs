@@ -1,0 +1,11 @@
+//! The generators for a task with a plan.
+
+mod head;
+mod steps;
+mod tail;
+mod unplanned;
+
+pub use head::ApplySteps;
+pub use steps::RemoveSteps;
+pub use tail::CutPlan;
+pub use unplanned::RemoveUnplanned;

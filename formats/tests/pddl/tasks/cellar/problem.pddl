@@ -1,0 +1,7 @@
+(define (problem dark)
+  (:domain cellar)
+  (:objects jar box tin)
+  (:init (and (open jar) (open box) (unknown (key-in jar)) (unknown (open tin))
+              (oneof (key-in jar) (key-in box) (key-in tin))
+              (or (not (open tin)) (key-in tin))))
+  (:goal (held)))

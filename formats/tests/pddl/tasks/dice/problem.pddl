@@ -1,0 +1,5 @@
+(define (problem once)
+  (:domain dice)
+  (:init (probabilistic 0.5 (and (lucky) (rolled)) 0.1 (six)))
+  (:goal (six))
+  (:metric maximize (reward)))

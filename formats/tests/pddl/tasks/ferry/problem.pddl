@@ -1,0 +1,8 @@
+(define (problem crossing)
+  (:domain ferry)
+  (:objects van cab bus - car north south isle - quay)
+  (:init (moored north) (at van north) (at cab south) (at bus isle)
+         (route north south) (route south north) (route north isle)
+         (= (fuel) 20) (= (distance north south) 7.5) (= (distance south north) 6)
+         (= (distance north isle) 6))
+  (:goal (and (at van south) (seasick van) (at cab north))))

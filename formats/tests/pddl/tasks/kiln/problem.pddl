@@ -1,0 +1,5 @@
+(define (problem batch)
+  (:domain kiln)
+  (:objects jug cup urn - pot)
+  (:init (free) (raw jug) (raw cup) (= (mass jug) 10) (= (mass cup) 5) (= (wood) 9))
+  (:goal (and (glazed jug) (fired cup))))

@@ -1,0 +1,41 @@
+; HDDL, with both kinds of ordering, recursion, and a method without subtasks.
+(define (domain workshop)
+  (:requirements :typing :hierarchy :method-preconditions :negative-preconditions :equality)
+  (:types board bench - object)
+  (:constants vice - bench)
+  (:predicates (on ?b - board ?w - bench) (cut ?b - board) (smooth ?b - board) (dusty))
+  (:task build :parameters (?b - board))
+  (:task fetch :parameters (?b - board ?w - bench))
+  (:task finish :parameters (?b - board))
+  (:task idle :parameters ())
+  (:method from-scratch
+    :parameters (?b - board ?w - bench)
+    :task (build ?b)
+    :precondition (and (not (cut ?b)) (not (dusty)))
+    :subtasks (and (s1 (fetch ?b ?w)) (s2 (saw ?b ?w)) (s3 (finish ?b)) (s4 (sweep)))
+    :ordering (and (< s1 s2) (< s2 s3) (< s2 s4)))
+  (:method already-there
+    :parameters (?b - board ?w - bench)
+    :task (fetch ?b ?w)
+    :precondition (on ?b ?w)
+    :subtasks ())
+  (:method by-hand
+    :parameters (?b - board ?from ?to - bench)
+    :task (fetch ?b ?to)
+    :ordered-subtasks (and (fetch ?b ?from) (carry ?b ?from ?to))
+    :constraints (not (= ?from ?to)))
+  (:method in-the-vice
+    :parameters (?b - board)
+    :task (finish ?b)
+    :subtasks (and (only (sand ?b vice))))
+  (:method nap :parameters () :task (idle) :ordered-subtasks (and (sweep) (sweep)))
+  (:action carry
+    :parameters (?b - board ?from ?to - bench)
+    :precondition (on ?b ?from)
+    :effect (and (not (on ?b ?from)) (on ?b ?to)))
+  (:action saw
+    :parameters (?b - board ?w - bench)
+    :precondition (on ?b ?w)
+    :effect (and (cut ?b) (dusty)))
+  (:action sand :parameters (?b - board ?w - bench) :precondition (cut ?b) :effect (smooth ?b))
+  (:action sweep :parameters () :precondition (dusty) :effect (not (dusty))))
