@@ -119,6 +119,14 @@ impl<E> Edits<E> {
     pub fn from_fn(len: usize, get: impl Fn(usize) -> E + Send + Sync + 'static) -> Self {
         Self { len, get: Box::new(get) }
     }
+
+    /// The list of what `convert` makes of each entry.
+    pub fn map<T>(self, convert: impl Fn(E) -> T + Send + Sync + 'static) -> Edits<T>
+    where
+        E: 'static,
+    {
+        Edits::from_fn(self.len, move |position| convert((self.get)(position)))
+    }
 }
 
 impl<E: Clone + Send + Sync + 'static> From<Vec<E>> for Edits<E> {

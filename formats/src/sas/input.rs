@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::{Task, is_sas};
-use crate::input::InputFile;
+use crate::input::{Gathering, InputError, InputFile};
 use crate::registry::{self, FileFormat};
 use crate::{About, AnyState, Format, ReadError, pddl};
 
@@ -18,7 +18,7 @@ impl FileFormat for SasFormat {
     }
 
     fn description(&self) -> &'static str {
-        "A task in Fast Downward's SAS+ format"
+        "A task in Fast Downward's SAS+ format, with a plan"
     }
 
     fn generators(&self) -> Vec<About> {
@@ -46,14 +46,24 @@ impl FileFormat for SasFormat {
     /// The extension alone counts only for a file that is given alone, as other programs use it too.
     fn claim(&self, files: &[InputFile], is_named: bool) -> Vec<usize> {
         let tasks = Vec::from_iter((0..files.len()).filter(|&at| self.detects(&files[at])));
-        match files {
+        let mut task = match files {
             _ if tasks.len() == 1 => tasks,
             _ if is_named => vec![tasks.first().copied().unwrap_or(0)],
             [file] if file.has_extension("sas") && pddl::part_of(&file.content).is_none() => {
                 vec![0]
             }
-            _ => Vec::new(),
-        }
+            _ => return Vec::new(),
+        };
+        task.extend((0..files.len()).find(|&at| at != task[0] && pddl::holds_plan(&files[at])));
+        task.sort_unstable();
+        task
+    }
+
+    /// Leaves the plan last.
+    fn gather(&self, files: &mut Vec<InputFile>, from: &mut Gathering) -> Result<(), InputError> {
+        let plan = pddl::take_plan(files, from)?;
+        files.extend(plan);
+        Ok(())
     }
 
     fn is_primary(&self) -> bool {

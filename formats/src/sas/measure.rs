@@ -15,7 +15,8 @@ pub(super) fn of(task: &Task) -> Measure {
         costly.count() + usize::from(task.metric),
         Named::telling(task).count(),
     ];
-    Measure::new(lines(task) as u64, tie_breakers.map(|count| count as u64))
+    let plan = task.plan_lines().iter().filter(|line| !line.is_blank()).count();
+    Measure::new((lines(task) + plan) as u64, tie_breakers.map(|count| count as u64))
 }
 
 /// The lines of the written task that are not blank.

@@ -15,9 +15,11 @@ mod plan;
 mod reach;
 mod read;
 mod rebuild;
+mod relaxed_plan;
 mod relevance;
 mod scanner;
 mod simulation;
+mod steps;
 mod task;
 mod write;
 
@@ -42,17 +44,22 @@ pub fn is_sas(content: &[u8]) -> bool {
 
 impl State for Task {
     fn read(files: Vec<Bytes>) -> Result<Self, ReadError> {
-        match <[Bytes; 1]>::try_from(files) {
-            Ok([file]) => read::task(file),
-            Err(files) => {
-                let message = format!("expected a SAS+ task in 1 file, found {}", files.len());
+        match &files[..] {
+            [task, plan @ ..] if plan.len() <= 1 => {
+                let plan = plan.first().map(|file| plan::Plan::read(file).into());
+                Ok(Self { plan, ..read::task(task.clone())? })
+            }
+            _ => {
+                let found = counted(files.len(), "file");
+                let message = format!("expected a SAS+ task and a plan at most, found {found}");
                 Err(ReadError::at(0, b"", 0, message))
             }
         }
     }
 
     fn write(&self) -> Vec<Bytes> {
-        vec![self.source.clone().unwrap_or_else(|| write::task(self).into())]
+        let task = self.source.clone().unwrap_or_else(|| write::task(self).into());
+        [task].into_iter().chain(self.plan.as_ref().map(|plan| plan.write())).collect()
     }
 
     fn measure(&self) -> Option<Measure> {
@@ -63,10 +70,16 @@ impl State for Task {
 impl Format for Task {
     const NAME: &'static str = "sas";
     const UNIT: &'static str = "line";
-    const ROLES: &'static [&'static str] = &["task"];
+    const ROLES: &'static [&'static str] = &["task", "plan"];
 
     fn generators() -> Vec<AnyGenerator<Self>> {
-        generators::all()
+        let mut all = [generators::for_plans(), generators::for_tasks()].concat();
+        all.sort_by_key(|generator| generator.about().stage);
+        all
+    }
+
+    fn own_generators(&self) -> Vec<AnyGenerator<Self>> {
+        if self.plan.is_some() { Self::generators() } else { generators::for_tasks() }
     }
 
     fn to_plain(&self) -> Option<serde_json::Value> {
@@ -85,6 +98,7 @@ impl Format for Task {
         ];
         let if_any = [(self.axioms.len(), "axiom"), (self.mutexes.len(), "mutex group")];
         let parts = always.into_iter().chain(if_any.into_iter().filter(|&(count, _)| count > 0));
+        let parts = parts.chain(self.plan.as_ref().map(|_| (self.step_count(), "step")));
         parts.map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(", ")
     }
 
@@ -98,6 +112,7 @@ impl Format for Task {
 
     /// The smallest task with a plan of one step: a bare planner solves it without complaint.
     fn smallest(&self) -> Vec<Bytes> {
-        vec![Bytes::from_static(SMALLEST.as_bytes())]
+        let plan = self.plan.as_ref().map(|_| "(op0)\n");
+        [SMALLEST].into_iter().chain(plan).map(Bytes::from).collect()
     }
 }

@@ -121,7 +121,7 @@ pub(super) fn files(base: &Task, edited: Value) -> Result<Vec<Bytes>, String> {
         axioms: Arc::new(axioms),
         ..task
     };
-    Ok(edited.write())
+    Ok(edited.without_lost_steps(base).write())
 }
 
 fn pairs(facts: &[Fact]) -> Vec<Pair> {

@@ -1,48 +1,78 @@
-//! One plan that ignores deletes, as a guess at what a behaviour needs. It takes linear time.
+//! The plan beside a task: lines, of which those like `(board p1 plane)` are steps. A step knows
+//! its operator by name, whatever the case and the blanks.
 
-use super::reach::Reached;
-use super::{Fact, Marks, Operator, Task};
+use std::ops::Range;
 
-/// What first reaches each goal that can be reached, and in turn each condition of that.
-#[derive(Default)]
-pub(super) struct RelaxedPlan {
-    pub operators: Marks,
-    pub axioms: Marks,
+use bstr::ByteSlice;
+
+use crate::{BYTE_ORDER_MARK, Bytes};
+
+#[derive(Clone, Debug)]
+pub(super) struct Plan {
+    lines: Vec<Line>,
 }
 
-impl RelaxedPlan {
-    pub fn of(task: &Task) -> Self {
-        let (reached, effects) = (Reached::new(task), task.operators.effects.len());
-        let (mut plan, mut seen, mut open) = (Self::default(), Marks::default(), task.goal.clone());
-        while let Some(fact) = open.pop() {
-            let is_new = seen.insert(task.variables.id(fact));
-            let Some(achiever) = reached.achiever(fact).filter(|_| is_new) else { continue };
-            open.extend(reached.effect(achiever).conditions);
-            if let Some(axiom) = achiever.checked_sub(effects) {
-                plan.axioms.insert(axiom);
-            } else if let operator = task.operators.effect_bounds.owner(achiever)
-                && plan.operators.insert(operator)
-            {
-                open.extend(task.operator(operator).preconditions());
-            }
-        }
-        plan
+#[derive(Clone, Debug)]
+pub(super) struct Line {
+    /// With its line end.
+    pub text: Bytes,
+    /// Where the operator's name is, if the line is a step.
+    name: Option<Range<usize>>,
+}
+
+impl Line {
+    fn new(text: Bytes) -> Self {
+        let code = text.split_str(";").next().unwrap_or_default();
+        let name =
+            code.find_byte(b'(').zip(code.rfind_byte(b')')).filter(|(open, close)| open < close);
+        Self { name: name.map(|(open, close)| open + 1..close), text }
     }
 
-    /// The other operators: those that stray from the facts of the plan and the initial state, and
-    /// those that keep to them. A real plan may need the second kind, to go back.
-    pub fn detours(&self, task: &Task) -> [Vec<usize>; 2] {
-        let steps = self.operators.positions();
-        let visited =
-            steps.flat_map(|index| facts(task.operator(index))).chain(task.initial_facts());
-        let visited: Marks = visited.map(|fact| task.variables.id(fact)).collect();
-        let strays = |&index: &usize| {
-            facts(task.operator(index)).any(|fact| !visited.contains(task.variables.id(fact)))
-        };
-        self.operators.others(task.operators.len()).partition(strays).into()
+    /// The operator's name in [canonical] form, if the line is a step.
+    pub fn operator(&self) -> Option<Vec<u8>> {
+        self.name.clone().map(|name| canonical(&self.text[name]))
+    }
+
+    pub fn is_step(&self) -> bool {
+        self.name.is_some()
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.text == BYTE_ORDER_MARK || self.text.trim_ascii().is_empty()
+    }
+
+    /// The step with another operator.
+    pub fn renamed(&self, operator: &[u8]) -> Self {
+        let Some(name) = &self.name else { return self.clone() };
+        let parts = [&self.text[..name.start], operator.trim_ascii(), &self.text[name.end..]];
+        Self::new(parts.concat().into())
     }
 }
 
-fn facts(operator: Operator) -> impl Iterator<Item = Fact> {
-    operator.preconditions().chain(operator.effects().map(|effect| effect.change.after))
+impl Plan {
+    pub fn read(file: &Bytes) -> Self {
+        let (mark, rest) = file.split_at(if file.starts_with(BYTE_ORDER_MARK) { 3 } else { 0 });
+        let lines = [mark].into_iter().chain(rest.lines_with_terminator());
+        lines.map(|line| Line::new(file.slice_ref(line))).collect()
+    }
+
+    pub fn write(&self) -> Bytes {
+        self.lines.iter().flat_map(|line| line.text.iter().copied()).collect()
+    }
+
+    pub fn lines(&self) -> &[Line] {
+        &self.lines
+    }
+}
+
+impl FromIterator<Line> for Plan {
+    fn from_iter<I: IntoIterator<Item = Line>>(lines: I) -> Self {
+        Self { lines: lines.into_iter().collect() }
+    }
+}
+
+/// A name in lower case and with single blanks.
+pub(super) fn canonical(name: &[u8]) -> Vec<u8> {
+    let words = name.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    Vec::from_iter(words).join(&b' ').to_ascii_lowercase()
 }

@@ -50,6 +50,7 @@ impl Reader<'_> {
         Ok(Task {
             source: Some(file.clone()),
             crlf,
+            plan: None,
             names: Names::new(file.clone()),
             metric,
             variables: Arc::new(self.variables),

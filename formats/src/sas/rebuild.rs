@@ -48,7 +48,7 @@ impl Cuts {
 
 impl Task {
     /// The task without `cuts`, renumbered. An operator goes with its last effect, and a mutex
-    /// group with its last fact but one.
+    /// group with its last fact but one. The steps of an operator that goes leave the plan.
     ///
     /// Returns `None` if the last variable or goal would go, or if a variable that stays would
     /// lose its initial value, its goal value or, being derived, any value.
@@ -78,7 +78,7 @@ impl Task {
         if touches(&[&cuts.axioms, &cuts.axiom_conditions]) {
             task.axioms = Arc::new(rebuild.axioms());
         }
-        Some(task)
+        Some(task.without_lost_steps(self))
     }
 }
 

@@ -71,7 +71,7 @@ impl<'a> Simulation<'a> {
         self.state
     }
 
-    fn holds(&mut self, fact: Fact) -> bool {
+    pub fn holds(&mut self, fact: Fact) -> bool {
         if self.stale && self.task.variables.is_derived(fact.variable) {
             self.derive();
         }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::lists::Lists;
 use super::names::Names;
 use super::operators::{Effect, Effects, Operator, Operators};
+use super::plan::Plan;
 use crate::Bytes;
 use crate::text::Span;
 
@@ -23,6 +24,8 @@ pub struct Task {
     pub(super) goal: Vec<Fact>,
     pub(super) operators: Arc<Operators>,
     pub(super) axioms: Arc<Effects>,
+    /// The second file, if there is one.
+    pub(super) plan: Option<Arc<Plan>>,
 }
 
 /// A variable with one of its values.

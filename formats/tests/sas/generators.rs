@@ -41,7 +41,7 @@ fn operators_goals_mutex_groups_and_axioms_go_on_their_own() {
     let operators = ["op p: x:a>b; op q: y:a>b; op r: z:a>b", "op q: y:a>b"];
     assert_eq!(
         check_on(XYZ, "remove-operators", &[1, 2], operators),
-        "Removed 2 operators. 1 remains."
+        "Removed 2 operators: r, p. 1 remains."
     );
     check_on(XYZ, "remove-goals", &[1], ["goal: x=b y=b z=a", "goal: x=b z=a"]);
     check_on(
@@ -159,7 +159,7 @@ fn merging_chains_conditions_and_adds_costs() {
         ["op p: x:a>b; op q: x=b x=b&z=a?y:>b x=a?z:>b", "op p then q: x:a>b z=a?y:>b $2"],
     ] {
         let message = check_on(XYZ, "merge-operators", &[0], operators);
-        assert_eq!(message, "Merged 1 pair of operators, leaving 1 operator.");
+        assert_eq!(message, "Merged 1 pair of operators: p then q. That leaves 1 operator.");
     }
 }
 
@@ -226,7 +226,7 @@ fn advancing_follows_a_walk_through_axioms_and_conditional_effects() {
     );
     let after = task("var x: a b*; var y: a b*; var z: a* b", "");
     let message = check("advance-initial-state", &[0, 1], &before, &after);
-    assert_eq!(message, "Advanced the initial state by 2 operators, leaving 0.");
+    assert_eq!(message, "Advanced the initial state by 2 operators: first, second. That leaves 0.");
     assert!(edits(&read(&sas(&before)), "advance-initial-state").apply(&[1]).is_none());
 }
 
@@ -243,7 +243,10 @@ fn what_nothing_refers_to_goes_in_one_edit() {
     let before = "var x: a* b c; var y: a* b; layer0 d: no* yes; goal: x=c; op p: d=no x:>c;
         mutex: x=a y=a; mutex: x=c";
     let message = check("remove-unused", &[0], before, after);
-    assert_eq!(message, "Removed 18 unused lines, leaving 2 variables, 1 operator, 1 goal.");
+    assert_eq!(
+        message,
+        "Removed 18 unused lines, with y. That leaves 2 variables, 1 operator, 1 goal."
+    );
     assert_eq!(count("remove-unused", after), 0);
 }
 
@@ -296,7 +299,9 @@ fn keys_survive_renumbering_and_tell_edits_apart() {
         op p: d=no y:a>b $2; op q: y=b?z:>b; rule: y=b&z=b?d:no>yes";
     let smaller = read(&sas(&format!("var x: a* b; {rest}")));
     let larger = read(&sas(&format!("var w: a* b; var x: a* b; op first: w:>b $3; {rest}")));
-    for generator in Task::generators().iter().filter(|it| it.about().stage != Stage::Shortcut) {
+    for generator in
+        smaller.own_generators().iter().filter(|it| it.about().stage != Stage::Shortcut)
+    {
         let [before, after] = [&larger, &smaller].map(|task| {
             let edits = generator.list(task);
             Vec::from_iter((0..edits.count()).map(|position| edits.key(position)))
@@ -313,7 +318,7 @@ fn regressing_puts_an_operators_preconditions_in_the_goal() {
     assert_eq!(count("regress-goal", &format!("{XYZ}; {chain}")), 1);
     let after = "goal: x=a y=b z=a; op p: y:a>b; op r: x:b>a";
     let message = check_on(XYZ, "regress-goal", &[0], [chain, after]);
-    assert_eq!(message, "Moved the goal back by 1 operator, leaving 2.");
+    assert_eq!(message, "Moved the goal back by 1 operator: q. That leaves 2.");
 }
 
 #[test]
@@ -324,6 +329,6 @@ fn merged_values_turn_moves_between_them_into_conditions() {
     assert_eq!(count("merge-values", before), 3);
     assert_eq!(
         check("merge-values", &[0], before, after),
-        "Merged 1 pair of values, leaving 4 values."
+        "Merged 1 pair of values: b into a. That leaves 4 values."
     );
 }

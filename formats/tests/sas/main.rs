@@ -4,6 +4,7 @@ mod generators;
 mod model;
 mod notation;
 mod planner;
+mod plans;
 mod properties;
 mod random;
 mod reading;

@@ -5,7 +5,6 @@ use std::path::Path;
 use std::process::{Command, Output};
 
 use panga_formats::Format;
-use panga_formats::sas::Task;
 
 use crate::model::Model;
 use crate::notation::sas;
@@ -32,7 +31,7 @@ fn plan(task: &str) -> Output {
 #[test]
 fn the_planner_reads_successors_of_every_generator_and_agrees_on_their_meaning() {
     let mut random = Random::new(0);
-    for generator in Task::generators() {
+    for generator in read(&random.task().to_string()).own_generators() {
         let mut left = 6;
         while left > 0 {
             let task = read(&random.task().to_string());

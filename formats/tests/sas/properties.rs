@@ -30,7 +30,7 @@ fn parsing_and_printing_round_trip() {
 
 #[test]
 fn random_walks_pass_through_valid_and_ever_smaller_tasks() {
-    let generators = Task::generators();
+    let generators = read(&Random::new(0).task().to_string()).own_generators();
     let mut productive = BTreeSet::new();
     for (mut random, _, mut task) in tasks(200) {
         for _ in 0..30 {

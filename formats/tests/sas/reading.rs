@@ -117,10 +117,10 @@ fn every_truncation_is_an_error() {
 }
 
 #[test]
-fn a_task_is_one_file_that_begins_with_its_version() {
+fn a_task_begins_with_its_version_and_has_one_plan_at_most() {
     assert!(!is_sas(b"(define (domain begin_version))") && !is_sas(b""));
-    let error = Task::read(vec![clean().into(), clean().into()]).unwrap_err();
-    assert_eq!(error.message, "expected a SAS+ task in 1 file, found 2");
+    let error = Task::read(vec![clean().into(); 3]).unwrap_err();
+    assert_eq!(error.message, "expected a SAS+ task and a plan at most, found 3 files");
 }
 
 #[test]

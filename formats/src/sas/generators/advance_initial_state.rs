@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use super::removal::{Listed, listed_on};
+use crate::naming::listed;
 use crate::sas::simulation::Simulation;
 use crate::sas::{Cuts, Marks, Task, measure};
 use crate::{About, Edits, Generator, Key, Stage, counted};
@@ -16,14 +18,14 @@ pub(super) struct AdvanceInitialState;
 
 impl Generator for AdvanceInitialState {
     type State = Task;
-    type Edit = usize;
+    type Edit = Listed<usize>;
 
     fn about(&self) -> About {
         let description = "Apply operators to the initial state, and remove them";
         About::new("advance-initial-state", Stage::Fine, description)
     }
 
-    fn edits(&self, task: &Arc<Task>) -> Edits<usize> {
+    fn edits(&self, task: &Arc<Task>) -> Edits<Self::Edit> {
         let count = task.operators.len();
         let (mut edits, mut walked) = (Vec::new(), Marks::default());
         let mut walk = Simulation::new(task);
@@ -35,13 +37,14 @@ impl Generator for AdvanceInitialState {
         }
         let mut start = Simulation::new(task);
         edits.extend(walked.others(count).filter(|&at| start.is_applicable(&task.operator(at))));
-        edits.into()
+        listed_on(task, edits.into())
     }
 
     /// An operator that is not applicable when its turn comes stays as it is.
-    fn apply(&self, task: &Task, edits: &[usize]) -> Option<Task> {
+    fn apply(&self, task: &Task, edits: &[Self::Edit]) -> Option<Task> {
         let mut walk = Simulation::new(task);
-        let applied = edits.iter().copied().filter(|&index| walk.apply(&task.operator(index)));
+        let applied =
+            edits.iter().map(|edit| edit.1).filter(|&index| walk.apply(&task.operator(index)));
         let cuts = Cuts { operators: applied.collect(), ..Cuts::default() };
         if cuts.is_empty() {
             return None;
@@ -49,13 +52,14 @@ impl Generator for AdvanceInitialState {
         Some(Task { initial_state: walk.into_initial_state(), ..task.without(&cuts)? })
     }
 
-    fn key(&self, task: &Task, &index: &usize) -> Key {
+    fn key(&self, task: &Task, &(_, index): &Self::Edit) -> Key {
         Key::of(task.operator(index).name)
     }
 
-    fn message(&self, _: &[usize], before: &Task, after: &Task) -> String {
+    fn message(&self, edits: &[Self::Edit], before: &Task, after: &Task) -> String {
         let left = after.operators.len();
         let steps = counted(before.operators.len().saturating_sub(left), "operator");
-        format!("Advanced the initial state by {steps}, leaving {left}.")
+        let names = listed(edits, |(task, index)| task.operator(*index).name.to_vec());
+        format!("Advanced the initial state by {steps}: {names}. That leaves {left}.")
     }
 }

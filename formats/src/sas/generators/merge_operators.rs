@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::removal::{Listed, listed_on};
+use crate::naming::listed;
 use crate::sas::merge::{Merged, Merger};
 use crate::sas::operators::{OperatorHead, Operators};
 use crate::sas::{Marks, Task};
@@ -23,7 +25,7 @@ pub(super) enum MergeOperators {
 
 impl Generator for MergeOperators {
     type State = Task;
-    type Edit = [usize; 2];
+    type Edit = Listed<[usize; 2]>;
 
     fn about(&self) -> About {
         let (name, description) = match self {
@@ -38,7 +40,7 @@ impl Generator for MergeOperators {
         About::new(name, Stage::Quadratic, description)
     }
 
-    fn edits(&self, task: &Arc<Task>) -> Edits<[usize; 2]> {
+    fn edits(&self, task: &Arc<Task>) -> Edits<Self::Edit> {
         if *self == Self::KeepingCosts && task.metric {
             return Vec::new().into();
         }
@@ -47,22 +49,23 @@ impl Generator for MergeOperators {
         let conditions = [prevails, &effects.conditions, &task.axioms.conditions];
         let conditions: usize = conditions.iter().map(|lists| lists.items.len()).sum();
         if count * (count + effects.len() + conditions) <= LISTING_BUDGET {
-            return possible_pairs(task);
+            return listed_on(task, possible_pairs(task));
         }
+        let task = task.clone();
         Edits::from_fn(count * (count - 1), move |position| {
             let (first, other) = (position / (count - 1), position % (count - 1));
-            [first, other + usize::from(other >= first)]
+            (task.clone(), [first, other + usize::from(other >= first)])
         })
     }
 
     /// Each merged operator takes the place of its first part.
-    fn apply(&self, task: &Task, pairs: &[[usize; 2]]) -> Option<Task> {
+    fn apply(&self, task: &Task, pairs: &[Self::Edit]) -> Option<Task> {
         if *self == Self::KeepingCosts {
             return Self::Plain.apply(&with_metric(task), pairs);
         }
         let merger = Merger::new(task);
         let (mut merges, mut taken) = (BTreeMap::new(), Marks::default());
-        for &[first, second] in pairs {
+        for &(_, [first, second]) in pairs {
             if !taken.contains(first)
                 && !taken.contains(second)
                 && let Some(merged) = merger.second(second).after(&task.operator(first))
@@ -75,14 +78,17 @@ impl Generator for MergeOperators {
         (!merges.is_empty()).then(|| with_merges(task, &merges, &taken))
     }
 
-    fn key(&self, task: &Task, pair: &[usize; 2]) -> Key {
+    fn key(&self, task: &Task, (_, pair): &Self::Edit) -> Key {
         Key::of(pair.map(|index| task.operator(index).name))
     }
 
-    fn message(&self, _: &[[usize; 2]], before: &Task, after: &Task) -> String {
+    fn message(&self, edits: &[Self::Edit], before: &Task, after: &Task) -> String {
         let left = after.operators.len();
         let pairs = counted(before.operators.len().saturating_sub(left), "pair");
-        format!("Merged {pairs} of operators, leaving {}.", counted(left, "operator"))
+        let names = listed(edits, |(task, pair)| {
+            pair.map(|index| task.operator(index).name.trim_ascii()).join(b" then ".as_slice())
+        });
+        format!("Merged {pairs} of operators: {names}. That leaves {}.", counted(left, "operator"))
     }
 }
 
@@ -109,7 +115,7 @@ fn possible_pairs(task: &Task) -> Edits<[usize; 2]> {
 
 fn with_merges(task: &Task, merges: &BTreeMap<usize, (usize, Merged)>, taken: &Marks) -> Task {
     let mut successor = task.successor();
-    let mut operators = Operators::default();
+    let (mut operators, mut names) = (Operators::default(), BTreeMap::new());
     for (index, operator) in task.operators().enumerate() {
         if !taken.contains(index) {
             operators.prevails.items.extend_from_slice(operator.prevail);
@@ -119,10 +125,24 @@ fn with_merges(task: &Task, merges: &BTreeMap<usize, (usize, Merged)>, taken: &M
             operators.close(task.operators.heads[index]);
         } else if let Some((second, merged)) = merges.get(&index) {
             let name = [operator.name.trim_ascii_end(), b" then ", task.operator(*second).name];
-            let name = successor.names.add(&name.concat());
+            let name = successor.names.add(names.entry([index, *second]).or_insert(name.concat()));
             merged.add_to(&mut operators);
             operators.close(OperatorHead { name, cost: merged.cost });
         }
     }
-    Task { operators: Arc::new(operators), ..successor }
+
+    // Two steps in a row that are the parts of a merged operator become one.
+    let mut merged_steps = BTreeMap::new();
+    for pair in task.steps().windows(2) {
+        let parts = pair[0].operator.zip(pair[1].operator);
+        if let Some(name) = parts.and_then(|parts| names.get(&<[usize; 2]>::from(parts))) {
+            merged_steps.extend([(pair[0].line, Some(name)), (pair[1].line, None)]);
+        }
+    }
+    let successor = Task { operators: Arc::new(operators), ..successor };
+    let successor = successor.with_plan_lines(|at, line| match merged_steps.get(&at) {
+        Some(name) => name.map(|name| line.renamed(name)),
+        None => Some(line.clone()),
+    });
+    successor.without_lost_steps(task)
 }

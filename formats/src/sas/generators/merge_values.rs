@@ -4,6 +4,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::removal::Listed;
+use crate::naming::listed;
 use crate::sas::operators::{Effects, Operators};
 use crate::sas::{Change, Cuts, Effect, Fact, Task};
 use crate::{About, Edits, Generator, Key, Stage, counted};
@@ -19,14 +21,14 @@ pub(super) struct Merge {
 
 impl Generator for MergeValues {
     type State = Task;
-    type Edit = Merge;
+    type Edit = Listed<Merge>;
 
     fn about(&self) -> About {
         About::new("merge-values", Stage::Quadratic, "Replace a value by another of its variable")
     }
 
     /// A variable keeps two values: with one, it might as well be removed.
-    fn edits(&self, task: &Arc<Task>) -> Edits<Merge> {
+    fn edits(&self, task: &Arc<Task>) -> Edits<Self::Edit> {
         // Each entry is the position of a value's first edit, and the value.
         let (mut firsts, mut count) = (Vec::new(), 0);
         for fact in
@@ -35,15 +37,16 @@ impl Generator for MergeValues {
             firsts.push((count, fact));
             count += fact.value as usize;
         }
+        let task = task.clone();
         Edits::from_fn(count, move |position| {
             let (first, gone) = firsts[firsts.partition_point(|&(first, _)| first <= position) - 1];
-            Merge { gone, kept: (position - first) as u32 }
+            (task.clone(), Merge { gone, kept: (position - first) as u32 })
         })
     }
 
-    fn apply(&self, task: &Task, merges: &[Merge]) -> Option<Task> {
+    fn apply(&self, task: &Task, merges: &[Self::Edit]) -> Option<Task> {
         let mut renamed = Renaming::default();
-        for &Merge { gone, kept } in merges {
+        for &(_, Merge { gone, kept }) in merges {
             let kept = renamed.fact(Fact { value: kept, ..gone });
             renamed.0.entry(gone).or_insert(kept);
         }
@@ -55,17 +58,22 @@ impl Generator for MergeValues {
         task.axioms().for_each(|axiom| renamed.add(axiom, &mut axioms));
         merged.axioms = Arc::new(axioms);
         let values = renamed.0.keys().map(|&fact| task.variables.id(fact)).collect();
-        merged.without(&Cuts { values, ..Cuts::default() })
+        Some(merged.without(&Cuts { values, ..Cuts::default() })?.without_lost_steps(task))
     }
 
-    fn key(&self, task: &Task, &Merge { gone, kept }: &Merge) -> Key {
+    fn key(&self, task: &Task, &(_, Merge { gone, kept }): &Self::Edit) -> Key {
         Key::of([gone, Fact { value: kept, ..gone }].map(|fact| task.fact_names(fact)))
     }
 
-    fn message(&self, _: &[Merge], before: &Task, after: &Task) -> String {
+    fn message(&self, edits: &[Self::Edit], before: &Task, after: &Task) -> String {
         let left = after.variables.fact_count();
         let pairs = counted(before.variables.fact_count().saturating_sub(left), "pair");
-        format!("Merged {pairs} of values, leaving {}.", counted(left, "value"))
+        let names = listed(edits, |&(ref task, Merge { gone, kept })| {
+            [gone, Fact { value: kept, ..gone }]
+                .map(|fact| task.value_name(fact))
+                .join(b" into ".as_slice())
+        });
+        format!("Merged {pairs} of values: {names}. That leaves {}.", counted(left, "value"))
     }
 }
 

@@ -3,6 +3,7 @@
 mod advance_initial_state;
 mod merge_operators;
 mod merge_values;
+mod plan;
 mod regress_goal;
 mod removal;
 mod remove_axiom_conditions;
@@ -23,13 +24,24 @@ mod set_unspecified_preconditions;
 mod unit_costs;
 
 use merge_operators::MergeOperators;
+use plan::ShortenPlan;
 use removal::removing;
 
 use super::Task;
 use crate::AnyGenerator;
 
-/// Every generator, with cheap and large cuts first.
-pub(super) fn all() -> Vec<AnyGenerator<Task>> {
+/// Those that need a plan.
+pub(super) fn for_plans() -> Vec<AnyGenerator<Task>> {
+    vec![
+        AnyGenerator::new(plan::RemoveUnplanned),
+        AnyGenerator::new(ShortenPlan::Tail),
+        AnyGenerator::new(ShortenPlan::Head),
+        AnyGenerator::new(ShortenPlan::Lines),
+    ]
+}
+
+/// The others, with cheap and large cuts first.
+pub(super) fn for_tasks() -> Vec<AnyGenerator<Task>> {
     vec![
         AnyGenerator::new(remove_irrelevant::RemoveIrrelevant),
         AnyGenerator::new(remove_unused::RemoveUnused),

@@ -4,6 +4,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::removal::{Listed, listed_on};
+use crate::naming::listed;
 use crate::sas::{Cuts, Fact, Operator, Task};
 use crate::{About, Edits, Generator, Key, Stage, counted};
 
@@ -14,22 +16,23 @@ type Goal = BTreeMap<u32, u32>;
 
 impl Generator for RegressGoal {
     type State = Task;
-    type Edit = usize;
+    type Edit = Listed<usize>;
 
     fn about(&self) -> About {
         let description = "Remove an operator that achieves a goal, and aim at its preconditions";
         About::new("regress-goal", Stage::Fine, description)
     }
 
-    fn edits(&self, task: &Arc<Task>) -> Edits<usize> {
+    fn edits(&self, task: &Arc<Task>) -> Edits<Self::Edit> {
         let goal = goal_of(task);
-        (0..task.operators.len()).filter(|&at| can_be_last(&task.operator(at), &goal)).collect()
+        let last = (0..task.operators.len()).filter(|&at| can_be_last(&task.operator(at), &goal));
+        listed_on(task, last.collect())
     }
 
     /// An operator that no longer leads to the goal when its turn comes stays as it is.
-    fn apply(&self, task: &Task, edits: &[usize]) -> Option<Task> {
+    fn apply(&self, task: &Task, edits: &[Self::Edit]) -> Option<Task> {
         let (mut goal, mut cuts) = (goal_of(task), Cuts::default());
-        for &index in edits {
+        for &(_, index) in edits {
             let operator = task.operator(index);
             if can_be_last(&operator, &goal) {
                 operator
@@ -45,14 +48,15 @@ impl Generator for RegressGoal {
         Some(Task { goal, ..task })
     }
 
-    fn key(&self, task: &Task, &index: &usize) -> Key {
+    fn key(&self, task: &Task, &(_, index): &Self::Edit) -> Key {
         Key::of(task.operator(index).name)
     }
 
-    fn message(&self, _: &[usize], before: &Task, after: &Task) -> String {
+    fn message(&self, edits: &[Self::Edit], before: &Task, after: &Task) -> String {
         let left = after.operators.len();
         let steps = counted(before.operators.len().saturating_sub(left), "operator");
-        format!("Moved the goal back by {steps}, leaving {left}.")
+        let names = listed(edits, |(task, index)| task.operator(*index).name.to_vec());
+        format!("Moved the goal back by {steps}: {names}. That leaves {left}.")
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::naming::{listed, named_removal};
 use crate::sas::{Cuts, Fact, Marks, Task};
-use crate::{About, AnyGenerator, Edits, Generator, Key, removal};
+use crate::{About, AnyGenerator, Edits, Generator, Key};
 
 /// A kind of element. Each is known by its position among all of its kind.
 pub(super) trait Removal: Send + Sync + 'static {
@@ -22,36 +23,59 @@ pub(super) trait Removal: Send + Sync + 'static {
     fn cuts(positions: Marks) -> Cuts;
 
     fn key(task: &Task, position: usize) -> Key;
+
+    /// What messages call the one at `position`.
+    fn name(task: &Task, position: usize) -> Vec<u8>;
 }
 
 pub(super) fn removing(kind: impl Removal) -> AnyGenerator<Task> {
     AnyGenerator::new(Removing(kind))
 }
 
+/// An edit with the task on which it was listed, since its message is asked for when that is no
+/// longer the current one.
+pub(super) type Listed<E> = (Arc<Task>, E);
+
+pub(super) fn listed_on<E: 'static>(task: &Arc<Task>, edits: Edits<E>) -> Edits<Listed<E>> {
+    let task = task.clone();
+    edits.map(move |edit| (task.clone(), edit))
+}
+
+/// A fact as its value's name, and where it stands.
+pub(super) fn fact_in(task: &Task, fact: Fact, place: &[u8]) -> Vec<u8> {
+    [task.value_name(fact).trim_ascii(), b" in ", place].concat()
+}
+
+/// The name of the operator that has the effect at `position`.
+pub(super) fn effect_owner(task: &Task, position: usize) -> &[u8] {
+    task.operator(task.operators.effect_bounds.owner(position)).name
+}
+
 struct Removing<R>(R);
 
 impl<R: Removal> Generator for Removing<R> {
     type State = Task;
-    type Edit = usize;
+    type Edit = Listed<usize>;
 
     fn about(&self) -> About {
         R::about()
     }
 
-    fn edits(&self, task: &Arc<Task>) -> Edits<usize> {
-        R::removable(task)
+    fn edits(&self, task: &Arc<Task>) -> Edits<Self::Edit> {
+        listed_on(task, R::removable(task))
     }
 
-    fn apply(&self, task: &Task, positions: &[usize]) -> Option<Task> {
-        task.without(&R::cuts(positions.iter().copied().collect()))
+    fn apply(&self, task: &Task, edits: &[Self::Edit]) -> Option<Task> {
+        task.without(&R::cuts(edits.iter().map(|edit| edit.1).collect()))
     }
 
-    fn key(&self, task: &Task, &position: &usize) -> Key {
+    fn key(&self, task: &Task, &(_, position): &Self::Edit) -> Key {
         R::key(task, position)
     }
 
-    fn message(&self, _: &[usize], before: &Task, after: &Task) -> String {
-        removal(R::NOUN, R::count(before), R::count(after))
+    fn message(&self, edits: &[Self::Edit], before: &Task, after: &Task) -> String {
+        let names = listed(edits, |(task, position)| R::name(task, *position));
+        named_removal(R::NOUN, &names, R::count(before), R::count(after))
     }
 }
 

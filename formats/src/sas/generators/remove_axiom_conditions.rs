@@ -1,6 +1,6 @@
 //! `remove-axiom-conditions`: an axiom loses one of its conditions, which no layering forbids.
 
-use super::removal::{Removal, facts_key};
+use super::removal::{Removal, fact_in, facts_key};
 use crate::sas::{Cuts, Marks, Task};
 use crate::{About, Key, Stage};
 
@@ -25,5 +25,11 @@ impl Removal for RemoveAxiomConditions {
         let conditions = &task.axioms.conditions;
         let head = task.axioms.changes[conditions.bounds.owner(position)].after;
         facts_key(task, &[head, conditions.items[position]])
+    }
+
+    fn name(task: &Task, position: usize) -> Vec<u8> {
+        let conditions = &task.axioms.conditions;
+        let head = task.axioms.changes[conditions.bounds.owner(position)].after;
+        fact_in(task, conditions.items[position], task.value_name(head))
     }
 }

@@ -1,7 +1,7 @@
 //! `remove-axioms`: an axiom goes. A variable that loses its last one keeps its default.
 
 use super::removal::{Removal, facts_key};
-use crate::sas::plan::RelaxedPlan;
+use crate::sas::relaxed_plan::RelaxedPlan;
 use crate::sas::{Cuts, Marks, Task};
 use crate::{About, Edits, Key, Stage};
 
@@ -35,5 +35,9 @@ impl Removal for RemoveAxioms {
     fn key(task: &Task, position: usize) -> Key {
         let axiom = task.axioms.get(position);
         Key::of((task.fact_names(axiom.change.after), facts_key(task, axiom.conditions)))
+    }
+
+    fn name(task: &Task, position: usize) -> Vec<u8> {
+        task.value_name(task.axioms.changes[position].after).into()
     }
 }

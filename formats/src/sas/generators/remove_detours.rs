@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::sas::plan::RelaxedPlan;
+use crate::naming::{listed, named_removal};
+use crate::sas::relaxed_plan::RelaxedPlan;
 use crate::sas::{Cuts, Task};
-use crate::{About, Edits, Generator, Key, Stage, removal};
+use crate::{About, Edits, Generator, Key, Stage};
 
 pub(super) struct RemoveDetours;
 
@@ -13,6 +14,8 @@ pub(super) struct Detours {
     /// Which of [`RelaxedPlan::detours`] they are.
     kind: usize,
     operators: Arc<[usize]>,
+    /// The first few, for the message.
+    names: String,
 }
 
 impl Generator for RemoveDetours {
@@ -27,7 +30,12 @@ impl Generator for RemoveDetours {
     fn edits(&self, task: &Arc<Task>) -> Edits<Detours> {
         let kinds = RelaxedPlan::of(task).detours(task).into_iter().enumerate();
         let kinds = kinds.filter(|(_, operators)| !operators.is_empty());
-        kinds.map(|(kind, operators)| Detours { kind, operators: operators.into() }).collect()
+        kinds
+            .map(|(kind, operators)| {
+                let names = listed(&operators, |&index| task.operator(index).name);
+                Detours { kind, operators: operators.into(), names }
+            })
+            .collect()
     }
 
     fn apply(&self, task: &Task, edits: &[Detours]) -> Option<Task> {
@@ -39,7 +47,8 @@ impl Generator for RemoveDetours {
         Key::of(edit.kind)
     }
 
-    fn message(&self, _: &[Detours], before: &Task, after: &Task) -> String {
-        removal("operator", before.operators.len(), after.operators.len())
+    fn message(&self, edits: &[Detours], before: &Task, after: &Task) -> String {
+        let names = Vec::from_iter(edits.iter().map(|edit| &*edit.names)).join("; ");
+        named_removal("operator", &names, before.operators.len(), after.operators.len())
     }
 }

@@ -1,6 +1,6 @@
 //! `remove-effect-conditions`: a conditional effect loses one of its conditions.
 
-use super::removal::{Removal, effect_key};
+use super::removal::{Removal, effect_key, effect_owner, fact_in};
 use crate::sas::{Cuts, Marks, Task};
 use crate::{About, Key, Stage};
 
@@ -29,5 +29,14 @@ impl Removal for RemoveEffectConditions {
         let conditions = &task.operators.effects.conditions;
         let effect = effect_key(task, conditions.bounds.owner(position));
         Key::of((effect, task.fact_names(conditions.items[position])))
+    }
+
+    fn name(task: &Task, position: usize) -> Vec<u8> {
+        let conditions = &task.operators.effects.conditions;
+        fact_in(
+            task,
+            conditions.items[position],
+            effect_owner(task, conditions.bounds.owner(position)),
+        )
     }
 }

@@ -24,4 +24,8 @@ impl Removal for RemoveGoals {
     fn key(task: &Task, position: usize) -> Key {
         Key::of(task.fact_names(task.goal[position]))
     }
+
+    fn name(task: &Task, position: usize) -> Vec<u8> {
+        task.value_name(task.goal[position]).into()
+    }
 }

@@ -24,4 +24,9 @@ impl Removal for RemoveMutexGroups {
     fn key(task: &Task, position: usize) -> Key {
         facts_key(task, &task.mutexes[position])
     }
+
+    fn name(task: &Task, position: usize) -> Vec<u8> {
+        let names = task.mutexes[position].iter().map(|&fact| task.value_name(fact));
+        Vec::from_iter(names).join(b" / ".as_slice())
+    }
 }

@@ -1,7 +1,7 @@
 //! `remove-operators`: an operator goes, and nothing else changes.
 
 use super::removal::Removal;
-use crate::sas::plan::RelaxedPlan;
+use crate::sas::relaxed_plan::RelaxedPlan;
 use crate::sas::{Cuts, Marks, Task};
 use crate::{About, Edits, Key, Stage};
 
@@ -30,5 +30,9 @@ impl Removal for RemoveOperators {
 
     fn key(task: &Task, position: usize) -> Key {
         Key::of(task.operator(position).name)
+    }
+
+    fn name(task: &Task, position: usize) -> Vec<u8> {
+        task.operator(position).name.into()
     }
 }

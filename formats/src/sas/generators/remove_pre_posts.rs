@@ -1,6 +1,6 @@
 //! `remove-pre-posts`: an effect goes with its precondition, and an operator with its last effect.
 
-use super::removal::{Removal, effect_key};
+use super::removal::{Removal, effect_key, effect_owner, fact_in};
 use crate::sas::{Cuts, Marks, Task};
 use crate::{About, Key, Stage};
 
@@ -23,5 +23,9 @@ impl Removal for RemovePrePosts {
 
     fn key(task: &Task, position: usize) -> Key {
         effect_key(task, position)
+    }
+
+    fn name(task: &Task, position: usize) -> Vec<u8> {
+        fact_in(task, task.operators.effects.changes[position].after, effect_owner(task, position))
     }
 }

@@ -1,6 +1,6 @@
 //! `remove-prevail-conditions`: an operator loses a condition on a variable that it leaves alone.
 
-use super::removal::Removal;
+use super::removal::{Removal, fact_in};
 use crate::sas::{Cuts, Marks, Task};
 use crate::{About, Key, Stage};
 
@@ -25,5 +25,10 @@ impl Removal for RemovePrevailConditions {
         let prevails = &task.operators.prevails;
         let operator = task.operator(prevails.bounds.owner(position));
         Key::of((operator.name, task.fact_names(prevails.items[position])))
+    }
+
+    fn name(task: &Task, position: usize) -> Vec<u8> {
+        let prevails = &task.operators.prevails;
+        fact_in(task, prevails.items[position], task.operator(prevails.bounds.owner(position)).name)
     }
 }

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use crate::naming::listed;
 use crate::sas::{Cuts, Fact, Marks, Task, measure};
 use crate::{About, Edits, Format, Generator, Key, Stage, counted};
 
@@ -75,5 +76,23 @@ pub(super) fn sweep_key(task: &Task) -> Key {
 pub(super) fn sweep_message(adjective: &str, before: &Task, after: &Task) -> String {
     let lines = measure::lines(before).saturating_sub(measure::lines(after));
     let lines = counted(lines, &format!("{adjective} line"));
-    format!("Removed {lines}, leaving {}.", after.summary())
+    let mut names =
+        missing(before.variables().map(|it| it.name), after.variables().map(|it| it.name));
+    names
+        .extend(missing(before.operators().map(|it| it.name), after.operators().map(|it| it.name)));
+    let names = if names.is_empty() {
+        String::new()
+    } else {
+        format!(", with {}", listed(&names, |&it| it))
+    };
+    format!("Removed {lines}{names}. That leaves {}.", after.summary())
+}
+
+/// Those of `all` names that are not among the ones `left`, which have kept their order.
+fn missing<'t>(
+    all: impl Iterator<Item = &'t [u8]>,
+    left: impl Iterator<Item = &'t [u8]>,
+) -> Vec<&'t [u8]> {
+    let mut left = left.peekable();
+    all.filter(|name| left.next_if_eq(name).is_none()).collect()
 }

@@ -33,4 +33,8 @@ impl Removal for RemoveValues {
     fn key(task: &Task, position: usize) -> Key {
         Key::of(task.fact_names(task.variables.fact(position)))
     }
+
+    fn name(task: &Task, position: usize) -> Vec<u8> {
+        task.value_name(task.variables.fact(position)).into()
+    }
 }

@@ -24,4 +24,8 @@ impl Removal for RemoveVariables {
     fn key(task: &Task, position: usize) -> Key {
         Key::of(task.variable(position).name)
     }
+
+    fn name(task: &Task, position: usize) -> Vec<u8> {
+        task.variable(position).name.into()
+    }
 }

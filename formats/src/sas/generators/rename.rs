@@ -1,5 +1,6 @@
 //! `rename`: a variable, value or operator gets a name that tells nothing but its position.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::sas::Task;
@@ -22,7 +23,8 @@ impl Generator for Rename {
     }
 
     fn apply(&self, task: &Task, edits: &[Named]) -> Option<Task> {
-        let mut task = task.successor();
+        let steps: BTreeMap<_, _> = task.steps().iter().map(|it| (it.line, it.operator)).collect();
+        let (before, mut task) = (task, task.successor());
         let variables = Arc::make_mut(&mut task.variables);
         let operators = Arc::make_mut(&mut task.operators);
         let mut neutral = String::new();
@@ -42,7 +44,19 @@ impl Generator for Rename {
                 Named::Operator(index) => operators.heads[index as usize].name = name,
             }
         }
-        Some(task)
+        let renamed = task.clone();
+        Some(task.with_plan_lines(|at, line| {
+            let names = steps
+                .get(&at)
+                .copied()
+                .flatten()
+                .map(|it| [before, &renamed].map(|task| task.operator(it).name));
+            Some(
+                names
+                    .filter(|[old, new]| old != new)
+                    .map_or(line.clone(), |[_, new]| line.renamed(new)),
+            )
+        }))
     }
 
     fn key(&self, task: &Task, &named: &Named) -> Key {
