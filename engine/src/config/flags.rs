@@ -69,13 +69,16 @@ fn invalid(message: impl std::fmt::Display) -> clap::Error {
     clap::Error::raw(ErrorKind::ValueValidation, message)
 }
 
-/// Clap would advise passing an unknown flag as a value, which is never what the user meant here.
-fn explain_misplaced_flag(separator: &str, error: clap::Error) -> clap::Error {
+/// Clap takes a step for a program of its own, so its advice and its usage line would mislead.
+fn explain_step_error(separator: &str, error: clap::Error) -> clap::Error {
     match (error.kind(), error.get(ContextKind::InvalidArg)) {
         (ErrorKind::UnknownArgument, Some(flag)) => invalid(format!(
             "{flag} stands after {separator}. Only conditions belong there. Other options go \
              before the first `--`."
         )),
+        (ErrorKind::MissingRequiredArgument, _) => {
+            invalid(format!("a command is missing after {separator}"))
+        }
         _ => error,
     }
 }
@@ -124,12 +127,15 @@ impl BehaviourConfig {
         let words = std::mem::take(&mut self.command);
         let mut parts = words.split(starts_step);
         self.command = parts.next().unwrap_or_default().into();
+        if self.command.is_empty() && !words.is_empty() {
+            return Err(invalid("the first command is missing: it goes right after `--`"));
+        }
         let separators = words.iter().filter(|word| starts_step(word));
         let steps = separators.zip(parts).map(|(separator, part)| {
             let is_reference = separator.0 == REFERENCE;
             let name = if is_reference { REFERENCE } else { THEN };
             let step: StepConfig = parse(name, part.iter().map(|word| word.0.clone()))
-                .map_err(|error| explain_misplaced_flag(name, error))?;
+                .map_err(|error| explain_step_error(name, error))?;
             Ok(StepConfig { is_reference, ..step })
         });
         self.then.splice(..0, steps.collect::<Result<Vec<_>, clap::Error>>()?);
