@@ -36,7 +36,7 @@ pub struct Tally {
     pub generators: Vec<GeneratorTally>,
     /// The lazy generators that had a fault. The result may not be minimal for them.
     pub not_minimal_for: Vec<Shortfall>,
-    /// The lazy generators that never gave a candidate, each with the reason.
+    /// The generators that never gave a candidate, each with the reason.
     pub idle: Vec<Shortfall>,
 }
 
@@ -96,17 +96,24 @@ impl Tally {
         };
     }
 
-    /// Notes the lazy generators that gave no candidate, and finds out why on the final `state`.
+    /// Notes the generators that gave no candidate, and finds out why on the final `state`. Most
+    /// built-in ones have nothing to do on most inputs, so those count only if none gave any.
     pub(crate) fn note_idle<S: State>(&mut self, generators: &[AnyGenerator<S>], state: &Arc<S>) {
-        let has_fault = |name| self.not_minimal_for.iter().any(|it| it.generator == name);
-        let idle = generators.iter().zip(&self.generators).filter_map(|(generator, tally)| {
-            let is_idle = tally.candidates == 0 && !has_fault(tally.name.clone());
-            let list = generator.lazy_list(state).filter(|_| is_idle)?;
-            let fault = match list.get(0) {
-                Entry::Useless(why) => {
+        let all_are_idle = self.generators.iter().all(|tally| tally.candidates == 0);
+        let has_fault = |name: &str| self.not_minimal_for.iter().any(|it| it.generator == name);
+        let idle = generators.iter().zip(&self.generators).filter(|(generator, tally)| {
+            tally.candidates == 0
+                && (generator.is_lazy() || all_are_idle)
+                && !has_fault(&tally.name)
+        });
+        let idle = idle.filter_map(|(generator, tally)| {
+            let fault = match generator.lazy_list(state).map(|list| list.get(0)) {
+                Some(Entry::Useless(why)) => {
                     format!("gave only useless successors (the first because {why})")
                 }
-                _ => "gave no successor".into(),
+                Some(_) => "gave no successor".into(),
+                None if generator.list(state).count() == 0 => return None,
+                None => "gave no valid successor that is smaller".into(),
             };
             Some(Shortfall { generator: tally.name.clone(), fault })
         });

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use panga_proto::names::PeerId;
 use panga_proto::{Evaluation, Refusal, Verdict};
 
-use super::log::Entry;
 use super::ruling::Dispute;
 use super::{Confirmation, Effect, Probe, Purpose, Sample, Signature, Trust};
 use crate::Worker;
@@ -14,13 +13,11 @@ use crate::Worker;
 /// A worker is due for a check after this many equal verdicts in a row, or this many of any kind.
 const LONG_STREAK: usize = 16;
 const MOST_UNCHECKED: usize = 100;
-/// Routine checks get one evaluation for this many candidates. Checks of anomalies get a few more,
-/// so that the total stays within 5% of a run of 200 candidates.
-const ROUTINE_SHARE: usize = 33;
+/// Routine checks get two evaluations, and one more for this many candidates.
+const ROUTINE_SHARE: usize = 40;
+/// Checks of anomalies get more, but so that the total stays within 5% of a run of 200 candidates.
 const ANOMALY_SHARE: usize = 25;
 const ANOMALY_ALLOWANCE: usize = 8;
-/// The usual evaluations of one check.
-const CHECK_COST: usize = 2;
 /// The pairs of evaluations in a pool worker's last check, which has to expose one that answers at
 /// random. It gets more once such a worker has been found.
 const AUDIT_PAIRS: usize = 5;
@@ -38,8 +35,8 @@ pub struct Check {
     number: u64,
     /// The length of the log when it began. It says nothing of later verdicts.
     began: usize,
-    /// Whether it would expose a worker that always says "absent".
-    has_positive: bool,
+    /// Without a state that shows the behaviour, nothing exposes a worker that always says "absent".
+    is_conclusive: bool,
     is_audit: bool,
     awaited: usize,
 }
@@ -49,13 +46,13 @@ impl Trust {
         let Some(standing) = self.standings.get(&worker).filter(|it| it.check.is_none()) else {
             return;
         };
-        let (cost, heard) = (self.spent + CHECK_COST, self.log.len());
+        let (spent, heard) = (self.spent, self.log.len());
         let is_routine = (standing.streak.1 >= LONG_STREAK || standing.unchecked >= MOST_UNCHECKED)
-            && cost <= heard / ROUTINE_SHARE;
+            && spent < 2 + heard / ROUTINE_SHARE;
         // Before the first commit, a check would have to evaluate the original.
         let is_unusual = self.anomalies.iter().any(|it| it.entry.worker == worker)
             && self.samples.has_commit()
-            && (window > 1 || cost <= ANOMALY_ALLOWANCE.max(heard / ANOMALY_SHARE));
+            && (window > 1 || spent < ANOMALY_ALLOWANCE.max(heard / ANOMALY_SHARE));
         if !standing.is_admitted {
             self.begin_check(worker, workers, None);
         } else if is_routine || is_unusual {
@@ -117,11 +114,12 @@ impl Trust {
         self.checks_begun += 1;
         let (number, awaited) = (self.checks_begun, samples.len());
         let standing = self.standings.get_mut(&worker).expect("only known workers are checked");
-        (standing.unchecked, standing.streak.1) = (0, 0);
+        (standing.unchecked, standing.streak.1, standing.first_base) = (0, 0, None);
         standing.check = Some(Check {
             number,
             began: self.log.len(),
-            has_positive: samples.iter().any(|sample| sample.present),
+            is_conclusive: self.samples.positive(false).is_some()
+                || samples.iter().any(|it| it.present),
             is_audit: pairs.is_some(),
             awaited,
         });
@@ -131,7 +129,7 @@ impl Trust {
         awaited
     }
 
-    /// A worker's "absent" is worth something if it can also say "present", and the other way round.
+    /// A broken worker keeps giving one verdict, so a check asks for the opposite of its latest.
     /// Only a pool is given guesses, as it takes a second worker to find out that one is wrong.
     fn samples_for(&self, worker: PeerId, is_pool: bool, pairs: Option<usize>) -> Vec<Rc<Sample>> {
         let standing = &self.standings[&worker];
@@ -139,14 +137,15 @@ impl Trust {
         let anomalies = self.anomalies.iter().filter(|it| it.entry.worker == worker);
         let repeats = anomalies.filter(|it| is_repeatable(it.entry.signature.verdict));
         let mut samples = Vec::from_iter(repeats.map(|it| it.sample.clone()));
+        let latest = self.log.since(standing.checked).filter(|it| it.worker == worker).last();
         let lacks = |present: bool| {
-            let mut own = self.log.since(standing.checked).filter(|it| it.worker == worker);
-            (!standing.is_admitted || own.any(|it| it.signature.is_present() != present))
+            (!standing.is_admitted || latest.is_some_and(|it| it.signature.is_present() != present))
                 && samples.iter().all(|sample| sample.present != present)
         };
         let positives = pairs.unwrap_or(usize::from(lacks(true)));
         let negatives = pairs.filter(|&pairs| pairs > 1).unwrap_or(usize::from(lacks(false)));
-        let positive = self.samples.positive(is_pool && pairs.is_some());
+        let first_base = standing.first_base.clone().filter(|_| pairs.is_none());
+        let positive = first_base.or_else(|| self.samples.positive(is_pool && pairs.is_some()));
         samples.retain(|it| positives == 0 || positive.as_ref().is_none_or(|own| own.id != it.id));
         let negative = self.samples.negative(is_pool);
         let copies = |sample: Option<Rc<Sample>>, count| vec![sample; count].into_iter().flatten();
@@ -207,11 +206,7 @@ impl Trust {
         if check.is_audit {
             standing.audited = check.began;
         }
-        let needs_positive = |it: &Entry| {
-            it.worker == worker && it.position < check.began && !it.signature.is_present()
-        };
-        let covers = check.has_positive || !self.log.since(standing.checked).any(needs_positive);
-        self.accept(worker, check.began, covers);
+        self.accept(worker, check.began, check.is_conclusive);
     }
 
     /// Admits the worker. If the check `covers` them, its verdicts before `position` stand.

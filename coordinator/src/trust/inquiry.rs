@@ -56,8 +56,8 @@ pub enum Step {
 /// The answers of one worker.
 pub struct Answers {
     pub worker: Worker,
-    /// Whether it gave one of the two verdicts in dispute.
-    is_party: bool,
+    /// Whether it had said "absent" and "present" of the disputed state before.
+    said: [bool; 2],
     /// For each sample, how often it said "absent" and "present".
     counts: Vec<[usize; 2]>,
     /// For each sample, its latest evaluation with each of these verdicts.
@@ -71,7 +71,7 @@ impl Answers {
     }
 
     /// The only verdict that it has given, if it has not given both.
-    fn constant(&self) -> Option<bool> {
+    pub fn constant(&self) -> Option<bool> {
         let never = |verdict: usize| self.counts.iter().all(|counts| counts[verdict] == 0);
         [false, true].into_iter().find(|&present| never(usize::from(!present)))
     }
@@ -96,25 +96,29 @@ impl Inquiry {
     pub fn new<'a>(
         disputed: Rc<Sample>,
         references: impl Iterator<Item = &'a Rc<Sample>>,
-        parties: impl IntoIterator<Item = Worker>,
+        parties: impl IntoIterator<Item = (Worker, bool)>,
     ) -> Self {
         let others = references.filter(|it| it.files != disputed.files).cloned();
         let samples = [disputed.clone()].into_iter().chain(others).collect();
         let (panel, gone) = Default::default();
         let mut inquiry = Self { samples, panel, gone, awaited: 0, has_started_again: false };
-        parties.into_iter().for_each(|worker| _ = inquiry.add(worker, true));
+        for (worker, present) in parties {
+            let id = worker.id;
+            inquiry.add(worker, [false; 2]);
+            let own = inquiry.panel.iter_mut().filter(|answers| answers.worker.id == id);
+            own.for_each(|answers| answers.said[usize::from(present)] = true);
+        }
         inquiry
     }
 
-    fn add(&mut self, worker: Worker, is_party: bool) -> bool {
+    fn add(&mut self, worker: Worker, said: [bool; 2]) {
         let is_new = !self.gone.contains(&worker.id)
             && self.panel.iter().all(|answers| answers.worker.id != worker.id);
         if is_new {
             let counts = vec![[0; 2]; self.samples.len()];
             let latest = vec![[None, None]; self.samples.len()];
-            self.panel.push(Answers { worker, is_party, counts, latest, weight: 0 });
+            self.panel.push(Answers { worker, said, counts, latest, weight: 0 });
         }
-        is_new
     }
 
     pub fn answered(&mut self, worker: PeerId, sample: usize, evaluation: Evaluation) {
@@ -147,8 +151,8 @@ impl Inquiry {
         if questions.is_empty() && self.truth() == Truth::Flaky && !self.has_started_again {
             // A fault that ends while the workers are asked looks just like a flaky behaviour.
             self.has_started_again = true;
-            for Answers { worker, is_party, .. } in std::mem::take(&mut self.panel) {
-                self.add(worker, is_party);
+            for Answers { worker, said, .. } in std::mem::take(&mut self.panel) {
+                self.add(worker, said);
             }
             questions = self.questions();
         }
@@ -159,7 +163,7 @@ impl Inquiry {
     fn recruit(&mut self, workers: &[Worker], size: usize) {
         for worker in workers {
             if self.panel.len() < size {
-                self.add(worker.clone(), false);
+                self.add(worker.clone(), [false; 2]);
             }
         }
     }
@@ -188,10 +192,12 @@ impl Inquiry {
         let support: usize = self.panel.iter().filter(agrees).map(|it| it.weight).sum();
         let has_flips = self.panel.iter().any(|it| it.flips() > 0);
         let wanted = if has_flips { MOST_ANSWERS } else { ENOUGH_ANSWERS };
+        let was_wrong =
+            |it: &Answers| best.as_ref().is_some_and(|best| it.said[usize::from(!best[0])]);
         let is_asked = |answers: &&Answers| match (answers.weight, answers.flips()) {
             (0, _) => true,
             (_, 0) if agrees(answers) && support < wanted => true,
-            (_, 0) if agrees(answers) && !answers.is_party => false,
+            (_, 0) if agrees(answers) && !was_wrong(answers) => false,
             (weight, 1..ERRATIC_FLIPS) if best.is_some() => weight < MOST_ANSWERS,
             (weight, _) => weight < ENOUGH_ANSWERS,
         };

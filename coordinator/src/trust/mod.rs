@@ -80,6 +80,9 @@ struct Standing {
     worker: Worker,
     /// Whether it has passed a check, so that its successes may be committed.
     is_admitted: bool,
+    /// The best state when the search first used one of its verdicts. Its first check is on that, as
+    /// a machine with little room may fail only on states as large as that candidate.
+    first_base: Option<Rc<Sample>>,
     /// A check covers its verdicts before this position.
     checked: usize,
     /// The same for the check at the end of the search.
@@ -152,6 +155,7 @@ impl Trust {
             worker: worker.clone(),
             // The run's own machine has evaluated the original, and no other could stand in for it.
             is_admitted: *worker == Worker::local(),
+            first_base: None,
             checked: 0,
             audited: 0,
             used: 0,
@@ -179,6 +183,9 @@ impl Trust {
         self.active.insert(entry.worker);
         if !entry.is_used {
             self.log.mark_used(entry.position);
+            if standing.used == 0 && !standing.is_admitted {
+                standing.first_base = self.samples.positive(false);
+            }
             standing.used = standing.used.max(entry.position + 1);
             if entry.position >= standing.checked {
                 standing.unchecked += 1;
@@ -269,6 +276,9 @@ impl Trust {
         ids.extend(recalled.filter(|id| !ids.contains(id)));
         self.anomalies.retain(|anomaly| !ids.contains(&anomaly.entry.id));
         self.samples.void(&ids);
+        for standing in self.standings.values_mut() {
+            standing.first_base.take_if(|base| ids.contains(&base.id));
+        }
         let count = ids.len();
         if count > 0 {
             self.effects.push(Effect::Void { ids, was_used });

@@ -16,6 +16,8 @@ const FLAKY_LAPSES: usize = 3;
 /// Further ones void nothing, or a search for a flaky behaviour would never end.
 const MOST_LAPSES: usize = 6;
 
+type Mistake = Option<(Evaluation, Limits)>;
+
 /// An evaluation of a check that did not give the expected verdict.
 pub struct Dispute {
     pub worker: Worker,
@@ -52,11 +54,12 @@ pub enum Diagnosis {
 impl Trust {
     pub(super) fn inquire(&mut self, workers: &[Worker]) {
         let dispute = &self.disputes[0];
+        let source = self.source_of(&dispute.sample).cloned();
         let inquiry = self.inquiry.get_or_insert_with(|| {
+            let expected = dispute.sample.present;
             let same = self.disputes.iter().filter(|it| it.sample.id == dispute.sample.id);
-            let source = self.log.latest(dispute.sample.id);
-            let source = source.and_then(|entry| self.standings.get(&entry.worker));
-            let parties = same.map(|it| &it.worker).chain(source.map(|it| &it.worker)).cloned();
+            let parties = same.map(|it| (it.worker.clone(), !expected));
+            let parties = parties.chain(source.map(|worker| (worker, expected)));
             Inquiry::new(dispute.sample.clone(), self.samples.references(), parties)
         });
         match inquiry.next(workers) {
@@ -74,11 +77,18 @@ impl Trust {
         }
     }
 
+    /// The worker that gave the verdict which is expected on `sample`.
+    fn source_of(&self, sample: &Sample) -> Option<&Worker> {
+        let entry = self.log.latest(sample.id)?;
+        let standing = self.standings.get(&entry.worker)?;
+        (entry.signature.is_present() == sample.present).then_some(&standing.worker)
+    }
+
     fn rule(&mut self, inquiry: &Inquiry, truth: Truth, workers: &[Worker]) {
         let dispute = self.disputes.pop_front().expect("an inquiry is about a dispute");
         let sample = dispute.sample.clone();
-        let source = self.log.latest(sample.id).map(|entry| entry.worker);
-        let mut unsteady = self.exclude_the_broken(inquiry);
+        let source = self.source_of(&sample).map(|worker| worker.id);
+        let mut unsteady = self.judge_panel(inquiry);
         match truth {
             Truth::Present(present) if present == sample.present => {
                 let mistake = Some((dispute.evaluation.clone(), sample.limits));
@@ -96,7 +106,8 @@ impl Trust {
             }
             Truth::Unknown => {
                 // What they have in common, such as a network drive, may have failed for others too.
-                self.void_unchecked();
+                let never_present = inquiry.panel.iter().all(|it| it.constant() == Some(false));
+                self.void_unchecked(never_present);
                 let is_healthy = |worker: &Worker| {
                     inquiry.panel.iter().all(|answers| answers.worker.id != worker.id)
                 };
@@ -111,39 +122,53 @@ impl Trust {
         }
     }
 
-    /// Returns the workers that were wrong now and then, each with a mistake.
-    fn exclude_the_broken(
-        &mut self,
-        inquiry: &Inquiry,
-    ) -> Vec<(PeerId, Option<(Evaluation, Limits)>)> {
+    /// Excludes the broken workers. Returns those that were wrong now and then, each with a mistake.
+    fn judge_panel(&mut self, inquiry: &Inquiry) -> Vec<(PeerId, Mistake)> {
         let mut unsteady = Vec::new();
         for answers in &inquiry.panel {
             let mistake = inquiry.mistake(answers).map(|(on, wrong)| (wrong.clone(), on.limits));
             match inquiry.health(answers) {
                 Health::Healthy => {}
                 Health::Unsteady => unsteady.push((answers.worker.id, mistake)),
-                Health::Broken => self.condemn(&answers.worker, Diagnosis::Broken, mistake),
-                Health::Erratic => self.condemn(&answers.worker, Diagnosis::Erratic, mistake),
+                Health::Broken => {
+                    let never_present = answers.constant() == Some(false);
+                    self.exclude_broken(&answers.worker, never_present, mistake);
+                }
+                Health::Erratic => self.exclude_erratic(&answers.worker, mistake),
             }
         }
         unsteady
     }
 
-    fn condemn(
-        &mut self,
-        worker: &Worker,
-        diagnosis: Diagnosis,
-        mistake: Option<(Evaluation, Limits)>,
-    ) {
-        let mut since = self.standing(worker).checked;
-        if diagnosis == Diagnosis::Erratic {
-            // It may have passed its checks by luck, and so may others like it.
-            (since, self.has_met_erratic_worker) = (0, true);
-            self.standings.values_mut().for_each(|standing| standing.audited = 0);
-        }
-        let voided = self.void(None, |it| it.worker == worker.id && it.position >= since);
+    /// A fault that hides the behaviour cannot be behind a "present", so those commits stay.
+    fn exclude_broken(&mut self, worker: &Worker, never_present: bool, mistake: Mistake) {
+        let since = self.standing(worker).checked;
+        let voided = self.void(None, |it| {
+            it.worker == worker.id
+                && it.position >= since
+                && !(never_present && it.signature.is_present())
+        });
         self.exclude(worker.id);
-        self.tell(FailedCheck { worker: worker.clone(), diagnosis, mistake, voided });
+        self.tell(FailedCheck {
+            worker: worker.clone(),
+            diagnosis: Diagnosis::Broken,
+            mistake,
+            voided,
+        });
+    }
+
+    /// It may have passed its checks by luck, and so may others like it.
+    fn exclude_erratic(&mut self, worker: &Worker, mistake: Mistake) {
+        self.has_met_erratic_worker = true;
+        self.standings.values_mut().for_each(|standing| standing.audited = 0);
+        let voided = self.void(None, |it| it.worker == worker.id);
+        self.exclude(worker.id);
+        self.tell(FailedCheck {
+            worker: worker.clone(),
+            diagnosis: Diagnosis::Erratic,
+            mistake,
+            voided,
+        });
     }
 
     pub(super) fn exclude(&mut self, worker: PeerId) {
@@ -172,17 +197,17 @@ impl Trust {
     }
 
     /// The worker was wrong and is right again. The cause may have touched other workers too.
-    fn lapse(&mut self, worker: PeerId, mistake: Option<(Evaluation, Limits)>, is_pool: bool) {
+    fn lapse(&mut self, worker: PeerId, mistake: Mistake, is_pool: bool) {
         self.lapses.push(worker);
         if self.lapses.len() > MOST_LAPSES {
             return self.accept(worker, self.log.len(), true);
         }
         let is_pattern = self.lapses.len() == FLAKY_LAPSES && !self.is_flaky;
         let is_alone = is_pool && self.lapses.iter().all(|other| *other == worker);
-        let (voided, worker) = (self.void_unchecked(), self.standings[&worker].worker.clone());
+        let (voided, worker) = (self.void_unchecked(false), self.standings[&worker].worker.clone());
         if is_pattern && is_alone {
             self.lapses.clear();
-            self.condemn(&worker, Diagnosis::Erratic, mistake);
+            self.exclude_erratic(&worker, mistake);
         } else if !self.is_flaky {
             self.is_flaky = is_pattern;
             let diagnosis = if is_pattern { Diagnosis::Flaky } else { Diagnosis::Lapse };
@@ -198,10 +223,13 @@ impl Trust {
         }
     }
 
-    fn void_unchecked(&mut self) -> usize {
+    fn void_unchecked(&mut self, keeps_present: bool) -> usize {
         let checked: HashMap<_, _> =
             self.standings.iter().map(|(worker, standing)| (*worker, standing.checked)).collect();
-        self.void(None, |it| checked.get(&it.worker).is_some_and(|&since| it.position >= since))
+        self.void(None, |it| {
+            checked.get(&it.worker).is_some_and(|&since| it.position >= since)
+                && !(keeps_present && it.signature.is_present())
+        })
     }
 
     fn tell(&mut self, failure: FailedCheck) {

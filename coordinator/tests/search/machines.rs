@@ -27,6 +27,8 @@ pub enum Fault {
     Random,
     /// It misses the behaviour with this probability.
     Misses(f64),
+    /// It says "absent" of states with more numbers than this.
+    FailsAbove(usize),
     NeverAnswers,
     Leaves,
 }
@@ -140,6 +142,7 @@ impl Machines {
             Some(Fault::Says(verdict)) => verdict,
             Some(Fault::Random) => self.random.random_bool(0.5).into(),
             Some(Fault::Misses(chance)) if self.random.random_bool(chance) => Verdict::Absent,
+            Some(Fault::FailsAbove(most)) if numbers.len() > most => Verdict::Absent,
             _ => has_bug(&numbers).into(),
         };
         let is_fast = fault.is_some() && self.machines[at].fails_fast;

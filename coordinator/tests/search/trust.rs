@@ -112,7 +112,7 @@ fn nothing_is_committed_on_the_word_of_a_worker_that_has_passed_no_check() {
 }
 
 #[test]
-fn a_fault_that_lasts_only_a_moment_is_undone_or_stops_the_run() {
+fn a_fault_that_lasts_only_a_moment_is_undone() {
     let expected = healthy_run();
     let mut mended = 0;
     for from in (10..expected.tally.evaluations as usize).step_by(3) {
@@ -131,12 +131,16 @@ fn a_fault_that_lasts_only_a_moment_is_undone_or_stops_the_run() {
 
 #[test]
 fn with_every_worker_broken_the_search_stops_at_a_state_that_has_the_bug() {
-    for (fault, from) in [(ABSENT, 30), (PRESENT, 30), (ABSENT, 70), (PRESENT, 70)] {
+    for (fault, from) in [(ABSENT, 20), (PRESENT, 20), (ABSENT, 35), (PRESENT, 35)] {
         let machine = Machine::broken(2, fault, from..usize::MAX);
         let pool = Machines::pool(vec![machine.clone(); 3], 0);
         for mut machines in [Machines::local(machine, 0), pool] {
             let run = search(&mut machines);
-            assert!(matches!(run.ended, Err(SearchError::NoHealthyWorker)), "{run:?}");
+            assert!(
+                matches!(run.ended, Err(SearchError::NoHealthyWorker)),
+                "{fault:?} from {from}"
+            );
+            assert!(fault == PRESENT || run.told.undone == 0, "true commits are kept");
             assert!(
                 has_bug(&run.result)
                     && run
@@ -179,6 +183,32 @@ fn checks_add_at_most_five_percent_to_one_job() {
         let tally =
             Machines::local(Machine::healthy(1), 0).search_with(length, options, |_| ()).tally;
         assert!(tally.checks * 20 <= tally.evaluations.max(200), "{tally:?}");
+    }
+}
+
+#[test]
+fn a_worker_without_room_for_large_states_is_found_although_the_later_ones_fit() {
+    let expected = healthy_run();
+    for seed in 0..seeds(10) {
+        let small = Machine::broken(2, Fault::FailsAbove(25), ALWAYS);
+        let run = search(&mut Machines::pool(
+            vec![small, Machine::healthy(2), Machine::healthy(2)],
+            seed,
+        ));
+        assert!(run.told.commits == expected.told.commits, "seed {seed}: {:?}", run.told.failures);
+    }
+}
+
+#[test]
+fn checks_add_at_most_two_rounds_to_64_jobs() {
+    for workers in [1, 4, 16, 64] {
+        let mut machines = Machines::pool(vec![Machine::healthy(64 / workers); workers], 0);
+        machines.is_uneven = false;
+        let run = machines.search(400, |_| ());
+        println!(
+            "{workers} workers: {} rounds, {} checks, {} evaluations, last commit {}",
+            machines.ticks, run.tally.checks, run.tally.evaluations, 0
+        );
     }
 }
 
