@@ -2,6 +2,7 @@
 //! in which they arrive, and keeps the environment busy with what is likely to be needed next.
 
 mod checking;
+mod commits;
 mod faults;
 
 use std::collections::BTreeMap;
@@ -14,8 +15,9 @@ use bytes::Bytes;
 use panga_formats::{AnyGenerator, Fault, State};
 use panga_proto::{Evaluator, Sequence, Verdict};
 
-pub use self::checking::Undo;
-use self::checking::{Checks, Told};
+use self::checking::Checks;
+use self::commits::Told;
+pub use self::commits::Undo;
 use crate::cycles::CycleGuard;
 use crate::snapshot::{ContentId, Snapshot};
 use crate::speculation::{Jobs, Node, Trial, plan};
@@ -113,7 +115,7 @@ impl<S: State> Search<S> {
             trust,
             probes: BTreeMap::new(),
             faults: Vec::new(),
-            told: Told { commits: Vec::new(), ahead: None },
+            told: Told::new(),
             race: options.race,
             tally: Tally { generators: tallies, ..Tally::default() },
         }
@@ -151,7 +153,7 @@ impl<S: State> Search<S> {
 
     /// The last state committed, or the original.
     pub fn best(&self) -> Arc<S> {
-        self.told.ahead.clone().unwrap_or_else(|| self.root.strategy.current().state())
+        self.told.state().unwrap_or_else(|| self.root.strategy.current().state())
     }
 
     /// The figures so far.
@@ -213,8 +215,7 @@ impl<S: State> Search<S> {
         let deadline = Instant::now() + TIME_SLICE;
         while let Some(trial) = self.next_trial(deadline, observer)? {
             match self.jobs.verdict(trial.successor.id) {
-                Some(Verdict::Present) if !may_commit => return Ok(true),
-                Some(_) if !self.may_use(&trial) => return Ok(true),
+                Some(Verdict::Present) if !may_commit || self.told.is_full() => return Ok(true),
                 Some(verdict) => self.take(&trial, verdict, observer)?,
                 None if self.race && self.is_overtaken() => self.root.descend(false),
                 None => {
@@ -272,26 +273,23 @@ impl<S: State> Search<S> {
     ) -> Result<(), SearchError> {
         let (before, after) = (self.root.strategy.current().clone(), &trial.successor);
         let generator = trial.candidate.generator();
+        self.rely_on(trial);
         let commits = verdict == Verdict::Present && self.root.strategy.commits(after);
         if commits {
-            let state = after.state();
+            let (previous, state) = (before.state(), after.state());
+            let files = state.write();
             let commit = Commit {
                 generator: self.tally.generators[generator].name.clone(),
-                message: trial.candidate.message(&before.state(), &state),
+                message: trial.candidate.message(&previous, &state),
                 size: after.size(),
                 id: after.id,
-                files: state.write(),
+                files: files.clone(),
             };
-            self.tell(&commit, observer)?;
+            self.tell(previous, commit, observer)?;
             self.cycles.extend(trial);
             self.limits.committed(self.jobs.usage(after.id));
             self.jobs.limits = self.limits.current();
-            self.trust.samples.committed(Sample::new(
-                after.id,
-                commit.files,
-                self.jobs.limits,
-                true,
-            ));
+            self.trust.samples.committed(Sample::new(after.id, files, self.jobs.limits, true));
         }
         let gain = commits.then(|| before.size().saturating_sub(after.size()));
         self.tally.count(generator, verdict, gain);

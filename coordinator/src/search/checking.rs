@@ -1,7 +1,4 @@
-//! Runs the checks that [`Trust`](crate::trust::Trust) asks for, and undoes what a failed one voids.
-//! Strategies are pure, so undoing is a replay from the original without the void verdicts.
-
-use std::sync::Arc;
+//! Runs the checks that [`Trust`](crate::trust::Trust) asks for, and acts on their outcome.
 
 use bytes::Bytes;
 use panga_formats::State;
@@ -11,30 +8,10 @@ use super::Search;
 use crate::dispatcher::Answer;
 use crate::speculation::Trial;
 use crate::trust::{Confirmation, Diagnosis, Effect, Sample, Signature};
-use crate::{Commit, ContentId, Dispatcher, Observer, SearchError};
+use crate::{Dispatcher, SearchError};
 
 /// How much of each output stream a check keeps, for the report and for a diagnosis.
 const KEPT_OUTPUT: u32 = 16 << 10;
-
-/// A step back to an earlier state, because later commits rested on void verdicts.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Undo {
-    /// How many of the latest commits are taken back.
-    pub commits: usize,
-    /// The size of the state before them.
-    pub size: u64,
-    /// Its hash.
-    pub id: ContentId,
-    /// Its files.
-    pub files: Vec<Bytes>,
-}
-
-/// The commits that the observer was told of. A replay passes over them in silence.
-pub struct Told<S> {
-    pub commits: Vec<ContentId>,
-    /// The last of them, while a replay has not reached it.
-    pub ahead: Option<Arc<S>>,
-}
 
 pub enum Checks {
     /// There are answers to wait for, or the search is not over.
@@ -61,7 +38,7 @@ impl<S: State> Search<S> {
     /// An evaluation that has shown the behaviour on [`Self::best`] once more. After a search that
     /// has ended, a second worker has confirmed it too if the pool has one.
     pub fn confirmation(&self) -> Option<&Confirmation> {
-        self.trust.confirmation().filter(|_| self.told.ahead.is_none())
+        self.trust.confirmation().filter(|_| self.told.is_level())
     }
 
     /// Starts the checks that are due, ahead of any candidate. If the search `is_over`, these are
@@ -139,7 +116,7 @@ impl<S: State> Search<S> {
                     ids.iter().for_each(|id| self.jobs.cache.remove(*id));
                     self.tally.voided += ids.len() as u64;
                     restarts |= was_used;
-                    loses_result |= self.told.commits.last().is_some_and(|id| ids.contains(id));
+                    loses_result |= self.told.latest().is_some_and(|id| ids.contains(&id));
                 }
                 Effect::Exclude(worker) => dispatcher.exclude(worker),
                 Effect::Failed(failure) => {
@@ -159,51 +136,14 @@ impl<S: State> Search<S> {
                 self.undo(dispatcher.observer)?;
             }
         }
+        self.tell_believed(dispatcher.observer)?;
         end.map_or(Ok(has_effects), Err)
     }
 
-    fn restart(&mut self) {
-        self.told.ahead = (!self.told.commits.is_empty()).then(|| self.best());
-        (self.root, self.cycles) = self.origin.start();
-        self.limits = self.origin.limits.clone();
-        self.jobs.limits = self.limits.current();
-        self.tally.forget_path();
-        self.trust.samples.forget_commits();
-    }
-
-    /// Whether the worker behind the trial's verdict is trusted enough to act on it.
-    pub(super) fn may_use(&mut self, trial: &Trial<S>) -> bool {
+    /// The search acts on the trial's verdict.
+    pub(super) fn rely_on(&mut self, trial: &Trial<S>) {
         let (state, limits) = (&trial.successor, self.jobs.limits);
         self.trust
-            .reached(state.id, |present| Sample::new(state.id, state.files(), limits, present))
-    }
-
-    /// Tells the observer of a commit, unless this is a replay and it knows.
-    pub(super) fn tell(
-        &mut self,
-        commit: &Commit,
-        observer: &mut dyn Observer,
-    ) -> Result<(), SearchError> {
-        match &self.told.commits[self.tally.present as usize..] {
-            [last] if *last == commit.id => self.told.ahead = None,
-            [next, ..] if *next == commit.id => {}
-            _ => {
-                self.undo(observer)?;
-                observer.committed(commit).map_err(SearchError::NotSaved)?;
-                self.told.commits.push(commit.id);
-            }
-        }
-        Ok(())
-    }
-
-    /// Takes back the commits that the search has not reached again.
-    pub(super) fn undo(&mut self, observer: &mut dyn Observer) -> Result<(), SearchError> {
-        if self.told.ahead.take().is_none() {
-            return Ok(());
-        }
-        let commits = self.told.commits.drain(self.tally.present as usize..).count();
-        let Sample { id, files, .. } = Sample::clone(self.trust.samples.result());
-        let undo = Undo { commits, size: self.root.strategy.current().size(), id, files };
-        observer.undone(&undo).map_err(SearchError::NotSaved)
+            .reached(state.id, |present| Sample::new(state.id, state.files(), limits, present));
     }
 }

@@ -22,9 +22,9 @@ const ANOMALY_ALLOWANCE: usize = 8;
 /// random. It gets more once such a worker has been found.
 const AUDIT_PAIRS: usize = 5;
 const WARY_AUDIT_PAIRS: usize = 8;
-/// In a large pool of small workers, the last checks are cut to what fills the window this often.
-const AUDIT_ROUNDS: usize = 3;
-const SMALL_POOL: usize = 16;
+/// With more jobs than this, a last check has at most one pair for each of the worker's slots. The
+/// search itself takes few rounds there, and the check then adds no more than two.
+const SMALL_WINDOW: usize = 32;
 /// How often an evaluation of a check may be wrong before it counts, where the behaviour is flaky.
 const FLAKY_RETRIES: u32 = 3;
 /// A worker that refuses this many checks in a row cannot be trusted.
@@ -84,12 +84,12 @@ impl Trust {
     }
 
     fn audit_pairs(&self, workers: usize, window: usize) -> usize {
-        match workers {
+        match window {
             _ if self.is_flaky => 1,
             _ if self.has_met_erratic_worker => WARY_AUDIT_PAIRS,
             _ if window <= 1 || workers <= 1 => 1,
-            ..=SMALL_POOL => AUDIT_PAIRS,
-            _ => (AUDIT_ROUNDS * window / workers / 2).clamp(1, AUDIT_PAIRS),
+            ..=SMALL_WINDOW => AUDIT_PAIRS,
+            _ => (window / workers).clamp(1, AUDIT_PAIRS),
         }
     }
 

@@ -78,7 +78,7 @@ pub struct Confirmation {
 /// What is known of one worker. Positions are those in the [`VerdictLog`].
 struct Standing {
     worker: Worker,
-    /// Whether it has passed a check, so that its successes may be committed.
+    /// Whether it has passed a check, so that the user may see its commits.
     is_admitted: bool,
     /// The best state when the search first used one of its verdicts. Its first check is on that, as
     /// a machine with little room may fail only on states as large as that candidate.
@@ -172,14 +172,12 @@ impl Trust {
         self.log.push(worker.id, id, signature);
     }
 
-    /// The search has reached the verdict on this candidate. Returns whether it may act on it now.
-    ///
-    /// A rejection never waits for a check, as it is undone without the user ever seeing it.
-    pub fn reached(&mut self, id: ContentId, sample: impl Fn(bool) -> Sample) -> bool {
-        let Some(entry) = self.log.latest(id) else { return true };
+    /// The search acts on the verdict on this candidate.
+    pub fn reached(&mut self, id: ContentId, sample: impl Fn(bool) -> Sample) {
+        let Some(entry) = self.log.latest(id) else { return };
         let (signature, present) = (entry.signature, entry.signature.is_present());
         // What still counts of an excluded worker is covered by a check.
-        let Some(standing) = self.standings.get_mut(&entry.worker) else { return true };
+        let Some(standing) = self.standings.get_mut(&entry.worker) else { return };
         self.active.insert(entry.worker);
         if !entry.is_used {
             self.log.mark_used(entry.position);
@@ -203,7 +201,12 @@ impl Trust {
                 self.anomalies.push(Anomaly { entry, sample: sample(present).into() });
             }
         }
-        standing.is_admitted || !present
+    }
+
+    /// Whether the worker behind the verdict on this candidate has passed a check.
+    pub fn believes(&self, id: ContentId) -> bool {
+        let standing = self.log.latest(id).and_then(|entry| self.standings.get(&entry.worker));
+        standing.is_none_or(|standing| standing.is_admitted)
     }
 
     /// Whether a failed check is being looked into. Until then no other job is worth starting.

@@ -201,14 +201,16 @@ fn a_worker_without_room_for_large_states_is_found_although_the_later_ones_fit()
 
 #[test]
 fn checks_add_at_most_two_rounds_to_64_jobs() {
-    for workers in [1, 4, 16, 64] {
-        let mut machines = Machines::pool(vec![Machine::healthy(64 / workers); workers], 0);
+    let rounds = |mut machines: Machines| {
         machines.is_uneven = false;
-        let run = machines.search(400, |_| ());
-        println!(
-            "{workers} workers: {} rounds, {} checks, {} evaluations, last commit {}",
-            machines.ticks, run.tally.checks, run.tally.evaluations, 0
-        );
+        assert!(machines.search(400, |_| ()).ended.is_ok());
+        machines.ticks
+    };
+    // The run's own machine needs no first check, and its last is the final run on the result.
+    let alone = rounds(Machines::local(Machine::healthy(64), 0));
+    for workers in [1, 4, 64] {
+        let pool = rounds(Machines::pool(vec![Machine::healthy(64 / workers); workers], 0));
+        assert!(pool <= alone + 2, "{workers} workers: {pool} rounds against {alone}");
     }
 }
 
