@@ -53,6 +53,32 @@ fn evaluators_written_for_machetli_work_unchanged() {
 }
 
 #[test]
+fn evaluators_written_for_machetli_get_its_file_names_as_strings() {
+    let dir = translated_example();
+    fs::rename(dir.path("domain.pddl"), dir.path("garden.pddl")).unwrap();
+    fs::rename(dir.path("problem.pddl"), dir.path("p01.pddl")).unwrap();
+    fs::write(dir.path("beside.py"), "").unwrap();
+    let python = tool("venv/bin/python");
+    for (format, inputs, names) in [
+        ("sas", "output.sas", "('task.sas',)"),
+        ("pddl", "garden.pddl p01.pddl", "('domain.pddl', 'problem.pddl')"),
+    ] {
+        let script = format!(
+            "#!{python}\nimport beside\nfrom machetli.{format} import run_evaluator\n\
+             def evaluate(*files):\n    \
+                 return files == {names} and 'rover' in ''.join(open(it).read() for it in {names})\n\
+             if __name__ == '__main__':\n    run_evaluator(evaluate)\n"
+        );
+        dir.script("evaluator.py", "");
+        fs::write(dir.path("evaluator.py"), script).unwrap();
+        for command in [&format!("{python} -u evaluator.py"), "./evaluator.py"] {
+            let printed = dir.panga(&format!("check {inputs} -- {command}")).unwrap();
+            assert_mentions(&printed, &["Verdict: present"]);
+        }
+    }
+}
+
+#[test]
 fn the_tutorial_runs_as_it_is_written() {
     let blocks = include_str!("../../docs/guide/tutorial.md").split("```sh\n").skip(1);
     let lines = blocks.flat_map(|block| block.lines().take_while(|line| *line != "```"));

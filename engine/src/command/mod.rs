@@ -1,6 +1,7 @@
 //! Turns the commands that the user typed into ones that work in a job's folder, where the
 //! candidate lies under the inputs' names.
 
+mod machetli;
 mod placeholders;
 mod scripts;
 
@@ -52,6 +53,7 @@ impl ResolvedCommands {
         let mut resolved = Self { stdin, ..Self::default() };
         for step in typed {
             let command = resolved.resolve_one(&step.command, &placeholders, &input.base)?;
+            let command = machetli::adapt(command, input);
             resolved.steps.push(Step { command, behaviour: step.behaviour.clone() });
         }
         Ok(resolved)
