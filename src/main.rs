@@ -6,6 +6,7 @@ mod terminal;
 mod commands;
 mod config_file;
 mod display;
+mod host;
 mod log;
 mod signals;
 
@@ -17,6 +18,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use panga_engine::command::as_argument;
 
 use self::commands::UsageError;
+use self::host::Host;
 
 /// Shrinks an input on which a program misbehaves, until nothing more can go.
 #[derive(Parser)]
@@ -48,6 +50,8 @@ enum Command {
     Status(commands::Status),
     /// Print a script that completes subcommands and options in a shell
     Completions(commands::Completions),
+    #[command(hide = true)]
+    Task(commands::Task),
 }
 
 fn main() -> ExitCode {
@@ -57,10 +61,11 @@ fn main() -> ExitCode {
         panga_worker::hide_process();
     }
     let Err(error) = parse().and_then(|matches| run(&matches)) else { return ExitCode::SUCCESS };
-    if let Some(usage) = error.downcast_ref::<clap::Error>() {
-        usage.exit();
+    match (Host::get(), error.downcast_ref::<clap::Error>()) {
+        (Some(host), _) => host.tell_of(&error),
+        (None, Some(usage)) => usage.exit(),
+        (None, None) => warn!("panga: {error:#}"),
     }
-    warn!("panga: {error:#}");
     match error.downcast_ref::<panga_engine::Error>() {
         Some(error) if error.is_stop() => signals::INTERRUPTED_EXIT.into(),
         _ if error.is::<UsageError>() => ExitCode::from(2),
@@ -98,5 +103,6 @@ fn run(matches: &ArgMatches) -> anyhow::Result<()> {
         Command::Worker(command) => command.run(),
         Command::Status(command) => command.run(),
         Command::Completions(command) => command.run(),
+        Command::Task(command) => command.run(),
     }
 }

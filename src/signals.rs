@@ -21,22 +21,23 @@ pub struct Signals {
 
 impl Signals {
     pub fn install() -> io::Result<Self> {
-        let (has_arrived, is_noticed) = <(Arc<AtomicBool>, _)>::default();
+        let [has_arrived, is_second, is_noticed] = <[Arc<AtomicBool>; 3]>::default();
         for signal in [SIGINT, SIGTERM] {
             // A second signal does not wait for the first to be noticed.
-            signal_hook::flag::register_conditional_default(signal, has_arrived.clone())?;
+            signal_hook::flag::register_conditional_default(signal, is_second.clone())?;
         }
         // A closing terminal and its shell may each send a SIGHUP, so a second one means nothing.
         let handled = Vec::from_iter(
             [SIGINT, SIGTERM].into_iter().chain((!is_under_nohup()).then_some(SIGHUP)),
         );
         for &signal in &handled {
+            signal_hook::flag::register(signal, is_second.clone())?;
             signal_hook::flag::register(signal, has_arrived.clone())?;
         }
         Ok(Self { handled, has_arrived, is_noticed })
     }
 
-    /// It is set once a signal has arrived.
+    /// It is set once a signal has arrived. Setting it stops the run as a first signal does.
     pub fn flag(&self) -> Arc<AtomicBool> {
         self.has_arrived.clone()
     }

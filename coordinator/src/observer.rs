@@ -45,6 +45,9 @@ pub trait Observer {
     /// The search is waiting for the verdict on a candidate of this generator.
     fn trying(&mut self, _generator: &str) {}
 
+    /// A generator has had its first fault that counts, of which a notice has told.
+    fn generator_failed(&mut self, _generator: &str, _fault: &str) {}
+
     /// Told several times a second how many jobs are under way, and how many may be.
     fn working(&mut self, _busy: usize, _slots: usize) {}
 

@@ -75,8 +75,9 @@ impl Tally {
             return;
         }
         let shortfall = Shortfall { generator: generator.clone(), fault: fault.to_string() };
+        observer.notice(&format!("The generator `{generator}` {fault}."));
+        observer.generator_failed(generator, &shortfall.fault);
         self.not_minimal_for.push(shortfall);
-        observer.notice(&format!("The generator `{generator}` {fault}. The search goes on."));
     }
 
     /// Keeps the figures of the work that was done, for a search that starts again.

@@ -23,7 +23,7 @@ pub enum Error {
     /// The initial check has failed.
     #[error("the original input does not show a behaviour to keep.{}", on_new_line(run))]
     NoBehaviour {
-        /// The evaluator's verdict. It says nothing of a command that was given no conditions.
+        /// The evaluator's verdict. For a command without conditions, it is by Machetli's codes.
         verdict: Verdict,
         /// How a command ended, what it printed, and what to do about it.
         run: String,

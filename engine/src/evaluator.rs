@@ -107,7 +107,11 @@ impl<'a> PreparedEvaluator<'a> {
                 self.advice(original),
             ),
         };
-        Error::NoBehaviour { verdict: original.verdict, run }
+        let verdict = match original.ending() {
+            Some(ending @ Ending::Exited(_)) if !self.has_conditions() => machetli::verdict(ending),
+            _ => original.verdict,
+        };
+        Error::NoBehaviour { verdict, run }
     }
 
     /// A paragraph with a shell command that runs the evaluator on the original.

@@ -61,6 +61,13 @@ pub enum Event<'a> {
     },
     /// The run has turned to something else.
     Phase(Phase<'a>),
+    /// A generator has had its first fault that counts, of which a notice has told.
+    GeneratorFailed {
+        /// Its name.
+        generator: &'a str,
+        /// What it did, as the rest of a sentence.
+        fault: &'a str,
+    },
     /// Told several times a second.
     Working {
         /// How long the run has worked, over all its processes.

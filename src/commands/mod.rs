@@ -10,6 +10,7 @@ mod reduce;
 mod resume;
 mod status;
 mod successors;
+mod task;
 mod worker;
 
 use panga_engine::Event;
@@ -23,6 +24,7 @@ pub use self::reduce::Reduce;
 pub use self::resume::Resume;
 pub use self::status::StatusCommand as Status;
 pub use self::successors::Successors;
+pub use self::task::Task;
 pub use self::worker::WorkerCommand as Worker;
 
 /// A mistake in the command line or in `panga.toml`, for which Panga exits with code 2.

@@ -6,6 +6,7 @@ use panga_engine::config::{RunConfig, SessionConfig};
 
 use super::layers::ConfigOption;
 use crate::display::Display;
+use crate::host::Host;
 use crate::log;
 use crate::signals::Signals;
 
@@ -22,7 +23,8 @@ impl Reduce {
     pub fn run(self) -> Result<()> {
         let config = self.file.under(self.typed, "reduce")?;
         let session = config.session.clone();
-        follow(Reduction::new(config), &session)
+        // A script goes on with its run by making the same call again.
+        follow(Reduction::new(config).resuming_same_input(Host::get().is_some()), &session)
     }
 }
 
@@ -30,6 +32,14 @@ impl Reduce {
 pub fn follow(reduction: Reduction, session: &SessionConfig) -> Result<()> {
     log::start_for_run(session.verbose);
     let signals = Signals::install()?;
-    reduction.stop_on(signals.flag()).run(&mut Display::new(session, signals))?;
+    let (stop, mut display) = (signals.flag(), Display::new(session, signals));
+    let reduction = reduction.stop_on(stop.clone());
+    match Host::get() {
+        Some(host) => {
+            host.stop_by(stop)?;
+            reduction.run(&mut host.beside(display))?
+        }
+        None => reduction.run(&mut display)?,
+    };
     Ok(())
 }

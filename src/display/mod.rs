@@ -7,13 +7,14 @@ mod upload;
 use std::path::Path;
 
 use panga_engine::config::SessionConfig;
-use panga_engine::output::{Record, resume_command};
+use panga_engine::output::Record;
 use panga_engine::{Event, Listener, Phase, describe};
 use panga_formats::counted;
 use panga_proto::Evaluator;
 
 use self::panel::{Panel, Status};
 use self::upload::Upload;
+use crate::host::way_to_resume;
 use crate::signals::Signals;
 
 /// After so many seconds, an original without a time limit may well be hanging.
@@ -84,7 +85,7 @@ impl Display {
         let message = format!(
             "Stopped. The best result so far, if any, is in {}.\nTo go on: {}",
             folder.display(),
-            resume_command(folder)
+            way_to_resume(folder)
         );
         if let Err(error) = self.signals.exit_if_unnoticed(message) {
             self.warn(&format!("Panga may be slow to stop at a signal: {error}"));

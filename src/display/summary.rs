@@ -1,15 +1,15 @@
 //! The last lines of a run: its figures, where the result is, and how to go on.
 
-use panga_engine::output::resume_command;
 use panga_engine::report::Report;
 use panga_engine::{Ending, Outcome, describe};
 use panga_formats::counted;
 
 use super::Display;
+use crate::host::way_to_resume;
 
 impl Display {
     pub(super) fn sum_up(&self, outcome: &Outcome) {
-        let Some(resume) = outcome.folder.as_deref().map(resume_command) else { return };
+        let Some(resume) = outcome.folder.as_deref().map(way_to_resume) else { return };
         if outcome.result.is_none() {
             return self.warn(&format!("There is no result yet. To go on: {resume}"));
         }

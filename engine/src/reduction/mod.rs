@@ -13,10 +13,11 @@ mod start;
 mod subject;
 mod tracker;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use panga_formats::input::Input;
 use panga_formats::{AnyState, State};
 
 use self::pipeline::Destination;
@@ -33,6 +34,7 @@ pub struct Reduction {
     /// What holds where neither `config` nor a stored run says otherwise.
     fallback: RunConfig,
     resumed: Option<PathBuf>,
+    resumes_same_input: bool,
     from: Option<usize>,
     stop: Arc<AtomicBool>,
 }
@@ -41,13 +43,19 @@ impl Reduction {
     /// A new run.
     pub fn new(config: RunConfig) -> Self {
         let (fallback, resumed, from, stop) = Default::default();
-        Self { config, fallback, resumed, from, stop }
+        Self { config, fallback, resumed, resumes_same_input: false, from, stop }
     }
 
     /// Goes on with the run in an output folder. `changes` replace its stored settings, but
     /// conditions are added to the stored ones.
     pub fn resume(folder: impl Into<PathBuf>, changes: RunConfig) -> Self {
         Self { resumed: Some(folder.into()), ..Self::new(changes) }
+    }
+
+    /// Says whether a new run goes on with one that its output folder holds, if that is on the same
+    /// input. None of the stored settings count then.
+    pub fn resuming_same_input(self, resumes_same_input: bool) -> Self {
+        Self { resumes_same_input, ..self }
     }
 
     /// Settings that hold only where no others say otherwise.
@@ -80,7 +88,11 @@ impl Reduction {
                 let config = self.config.over(&self.fallback);
                 config.validate()?;
                 let input = input::read(&config, session)?;
-                (config, input, Destination::New(self.config.out.as_deref()))
+                let destination = match self.config.out.as_deref() {
+                    Some(folder) if self.resumes_same_input => self.destination(folder, &input)?,
+                    folder => Destination::New(folder),
+                };
+                (config, input, destination)
             }
         };
         let next = SasStage::plan(&config, &input)?;
@@ -109,11 +121,7 @@ impl Reduction {
         }
         let destination = match config.out.as_deref() {
             None => Destination::Memory,
-            Some(folder) if !StoredRun::exists_in(folder) => Destination::New(Some(folder)),
-            Some(folder) if StoredRun::load(folder)?.is_on(&subject.input) => {
-                Destination::Resumed { folder, from: self.from }
-            }
-            Some(folder) => return Err(FolderError::OtherRun(folder.into()).into()),
+            Some(folder) => self.destination(folder, &subject.input)?,
         };
         let session = &mut Session::new(&config.session, self.stop, listener);
         let (outcome, best) = pipeline::run(&config, subject, closure, destination, session)?;
@@ -123,6 +131,17 @@ impl Reduction {
             (None, None) => subject.original.clone(),
         };
         Ok((outcome, best))
+    }
+
+    /// The run on `input` that `folder` holds, or else a new one there.
+    fn destination<'a>(&self, folder: &'a Path, input: &Input) -> Result<Destination<'a>, Error> {
+        if !StoredRun::exists_in(folder) {
+            Ok(Destination::New(Some(folder)))
+        } else if StoredRun::load(folder)?.is_on(input) {
+            Ok(Destination::Resumed { folder, from: self.from })
+        } else {
+            Err(FolderError::OtherRun(folder.into()).into())
+        }
     }
 }
 

@@ -175,6 +175,10 @@ impl Observer for SharedTracker<'_, '_, '_> {
         self.0.borrow_mut().session.emit(Event::Phase(Phase::Trying(generator)));
     }
 
+    fn generator_failed(&mut self, generator: &str, fault: &str) {
+        self.0.borrow_mut().session.emit(Event::GeneratorFailed { generator, fault });
+    }
+
     fn working(&mut self, busy: usize, slots: usize) {
         let mut tracker = self.0.borrow_mut();
         let (seconds, evaluations) = (tracker.seconds(), tracker.history.evaluations);
