@@ -1,14 +1,20 @@
 //! The tidy layout: a line for each section and each field of an action, and a line for each part
-//! of a list that is too long. It changes nothing but blanks, and keeps the file's line ends.
+//! of a list that is too long. It changes nothing but blanks, and keeps the file's line ends. A plan
+//! only loses its empty lines.
 
-use super::syntax::{Lexer, Token, TokenKind};
+use bstr::ByteSlice;
+
+use super::syntax::{Lexer, Part, Token, TokenKind};
 
 const WIDTH: usize = 80;
 const INDENT: usize = 2;
 /// Deeper lists are not indented further, which keeps the result's size linear.
 const DEEPEST_INDENT: usize = 20;
 
-pub fn tidy(text: &[u8]) -> Vec<u8> {
+pub fn tidy(text: &[u8], part: Part) -> Vec<u8> {
+    if part == Part::Plan {
+        return bstr::concat(text.lines_with_terminator().filter(|line| !is_empty(line)));
+    }
     let mut layout = Layout::new(text);
     let mut tidied = text[..layout.lexer.position()].to_vec();
     while let Some(token) = layout.advance(&mut tidied) {
@@ -18,7 +24,10 @@ pub fn tidy(text: &[u8]) -> Vec<u8> {
 }
 
 /// Whether [`tidy`] would change nothing. It stops at the first difference.
-pub fn is_tidy(text: &[u8]) -> bool {
+pub fn is_tidy(text: &[u8], part: Part) -> bool {
+    if part == Part::Plan {
+        return !text.lines_with_terminator().any(is_empty);
+    }
     let mut layout = Layout::new(text);
     let mut gap = Vec::new();
     loop {
@@ -30,6 +39,10 @@ pub fn is_tidy(text: &[u8]) -> bool {
             None => return text[start..] == gap,
         }
     }
+}
+
+fn is_empty(line: &[u8]) -> bool {
+    line.trim_ascii().is_empty()
 }
 
 #[derive(Clone, Copy, PartialEq)]

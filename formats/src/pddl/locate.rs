@@ -20,8 +20,8 @@ pub fn is_whole_task(content: &[u8]) -> bool {
 /// has a step or nothing but comments.
 pub fn is_plan(name: &Path, content: &Bytes) -> bool {
     let Ok(plan) = syntax::parse(content, Part::Plan) else { return false };
-    let steps = plan.sections().filter(|section| section.role() == Role::Step).count();
-    let others = plan.sections().count() - steps;
+    let others = plan.sections().filter(|section| section.role() == Role::Opaque).count();
+    let steps = plan.sections().count() - others;
     let name = name.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let mut words = name.split(|it: char| !it.is_alphabetic());
     let is_named = words.any(|word| matches!(word, "plan" | "sol" | "soln" | "solution"));

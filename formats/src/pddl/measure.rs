@@ -19,16 +19,17 @@ pub struct Counts {
 
 impl Counts {
     pub fn of(text: &[u8], part: Part) -> Self {
-        // A plan keeps its layout, and its times and durations only follow the task's.
-        let is_plan = part == Part::Plan;
-        let untidy = u64::from(!is_plan && !layout::is_tidy(text));
+        // Of a plan's numbers only the times count, since its durations follow the task's.
+        let is_counted = |number: &[u8]| part != Part::Plan || number.ends_with(b":");
+        let untidy = u64::from(!layout::is_tidy(text, part));
         let mut counts = Self { untidy, ..Self::default() };
         for token in Lexer::new(text) {
             match token.kind {
                 TokenKind::Symbol => {
                     counts.symbols += 1;
                     counts.weight += weight(token.text);
-                    if !is_plan && let [b'0'..=b'9', ..] | [b'-' | b'+' | b'.', _, ..] = token.text
+                    if let [b'0'..=b'9', ..] | [b'-' | b'+' | b'.', _, ..] = token.text
+                        && is_counted(token.text)
                     {
                         counts.digits += token.text.len() as u64;
                         counts.magnitude += magnitude(token.text);

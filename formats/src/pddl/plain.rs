@@ -34,8 +34,8 @@ pub(super) fn files(base: &Task, edited: Value) -> Result<Vec<Bytes>, String> {
         return Err(format!("in the task: {fault} `problem`"));
     }
     let files = base.files_with([
-        file(base.text(Part::Domain), &domain)?,
-        file(base.text(Part::Problem), &problem)?,
+        file(base, Part::Domain, &domain)?,
+        file(base, Part::Problem, &problem)?,
         Bytes::copy_from_slice(base.text(Part::Plan)),
     ]);
     let edited = base.has(Part::Plan).then(|| Task::read(files.clone()).ok()).flatten();
@@ -76,7 +76,8 @@ fn tree(text: &[u8]) -> Value {
 
 /// An unchanged file stays as it is. A changed one gets the tidy layout, and keeps the spelling of
 /// its symbols and its line ends.
-fn file(base: &[u8], edited: &Value) -> Result<Bytes, String> {
+fn file(base: &Task, part: Part, edited: &Value) -> Result<Bytes, String> {
+    let base = base.text(part);
     if tree(base) == *edited {
         return Ok(Bytes::copy_from_slice(base));
     }
@@ -88,7 +89,7 @@ fn file(base: &[u8], edited: &Value) -> Result<Bytes, String> {
     writer.write(edited)?;
     // The layout takes its line ends from the first one.
     writer.text.extend(if base.contains_str("\r\n") { "\r\n" } else { "\n" }.bytes());
-    Ok(layout::tidy(&writer.text).into())
+    Ok(layout::tidy(&writer.text, part).into())
 }
 
 struct Writer<'a> {

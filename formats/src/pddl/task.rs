@@ -130,6 +130,11 @@ impl Task {
         self.all_sections().any(|it| matches!(it.role(), Role::CompoundTask | Role::Network))
     }
 
+    /// Whether its plan says how compound tasks are decomposed.
+    pub(super) fn has_hierarchical_plan(&self) -> bool {
+        self.tree(Part::Plan).sections().any(|line| line.role() == Role::Decomposition)
+    }
+
     /// The facts of the initial state, also those within an `and`.
     pub(super) fn facts(&self) -> impl Iterator<Item = Node<'_>> {
         self.sections(Role::Init).flat_map(Node::arguments).flat_map(Node::conjuncts)
@@ -165,6 +170,11 @@ impl Task {
     /// The first declaration of each object and constant.
     pub(super) fn objects(&self) -> impl Iterator<Item = Node<'_>> {
         self.declared_in(Role::Objects, Kind::Object)
+    }
+
+    pub(super) fn agents_with_private_objects(&self) -> HashSet<&[u8]> {
+        let owners = self.within(&[Role::Objects]).filter(|node| node.role() == Role::ObjectUse);
+        owners.map(Node::name).collect()
     }
 
     pub(super) fn predicates(&self) -> impl Iterator<Item = Node<'_>> {

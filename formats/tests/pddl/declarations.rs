@@ -40,7 +40,7 @@ fn a_type_gives_way_to_its_nearest_remaining_ancestor() {
     let task = "(:types van - car car - Thing Thing) | (:objects v - van c - (either car thing))";
     assert_eq!(
         after("remove-types", &[0, 1], task),
-        "(:types Thing) | (:objects v - Thing c - (either Thing thing))"
+        "(:types Thing) | (:objects v - Thing c - (either Thing))"
     );
     assert_eq!(after("remove-types", &[0, 1, 2], task), "| (:objects v c)");
 }

@@ -74,6 +74,16 @@ fn an_uncertain_fact_becomes_certain_and_the_conjunction_dissolves() {
 }
 
 #[test]
+fn the_members_of_an_invariant_are_facts_and_a_lone_one_loses_its_conjunction() {
+    let task = "(:predicates (p) (q)) | (:init (invariant (and (p)) (q)))";
+    assert_eq!(
+        after("remove-predicates", &[0], task),
+        "(:predicates (q)) | (:init (invariant (q)))"
+    );
+    assert!(after("simplify-formulas", &[2], task).ends_with("(:init (invariant (p) (q)))"));
+}
+
+#[test]
 fn a_sensing_action_goes_with_what_it_observes() {
     assert_eq!(each("remove-predicates", "(:predicates (p)) (:action a :observe (p))"), [""]);
 }

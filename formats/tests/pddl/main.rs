@@ -2,6 +2,7 @@
 
 mod checker;
 mod declarations;
+mod decompositions;
 mod dialects;
 mod files;
 mod formulas;

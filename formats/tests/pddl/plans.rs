@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use panga_formats::Format;
 use panga_formats::pddl::{Task, is_plan};
-use panga_formats::{Format, State};
 
 use crate::support::*;
 
@@ -14,12 +14,7 @@ const WALK: &str = "(:predicates (at ?p) (seen ?p)) \
     | (:objects inn mill pond) (:init (at inn)) (:goal (and (seen mill) (seen pond)))";
 
 fn planned(task: &str, plan: &str) -> Arc<Task> {
-    let files = small(task).write().into_iter().chain([plan.to_owned().into()]);
-    Arc::new(Task::read(files.collect()).unwrap())
-}
-
-fn plan_of(task: &Task) -> String {
-    String::from_utf8_lossy(&task.write()[2]).into()
+    with_plan(&small(task), plan)
 }
 
 fn plan_after(generator: &str, positions: &[usize], task: &str, plan: &str) -> String {
@@ -113,6 +108,23 @@ fn steps_get_the_new_duration_of_their_action_unless_theirs_was_wrong_before() {
 }
 
 #[test]
+fn steps_move_up_by_whole_numbers_and_still_start_after_the_earlier_ones_have_ended() {
+    let plan = "12.50: (rest) [2.0]\n13.00:(rest) [1]\n17.75: (rest) [1]\n";
+    let shifted = |chosen| plan_after("shift-steps", chosen, WALK, plan);
+    assert_eq!(shifted(&[0, 1]), "0.50: (rest) [2.0]\n1.00:(rest) [1]\n2.75: (rest) [1]\n");
+    assert_eq!(shifted(&[1]), plan.replace("17.75", "14.75"));
+    let numbered = "step 3: REST\n     4: REST\n     9: REST\n";
+    let expected = "step 0: REST\n     1: REST\n     2: REST\n";
+    assert_eq!(plan_after("shift-steps", &[0, 1], WALK, numbered), expected);
+}
+
+#[test]
+fn a_tidy_plan_has_no_empty_lines() {
+    let task = all_applied("tidy-layout", &planned(WALK, "\r\n 1:  (rest)\r\n \r\n(rest)"));
+    assert_eq!(plan_of(&task), " 1:  (rest)\r\n(rest)");
+}
+
+#[test]
 fn names_change_in_the_plan_as_in_the_task() {
     assert_eq!(plan_after("rename", &[0], WALK, "(go inn mill)"), "(act1 obj1 obj2)");
     assert_eq!(plan_after("merge-objects", &[0], WALK, "(go mill pond)"), "(go inn pond)");
@@ -139,6 +151,8 @@ fn a_plan_is_known_by_its_steps_or_by_its_name() {
         ("out.txt", "(go a b)\n", true),
         ("sas_plan.1", "; cost = 0\n", true),
         ("p01.SOL", "Time 2\nSeed 1\n0: (go) [1]\n", true),
+        ("out", "Solved.\n==>\n0 go a\nroot 1\n1 visit a -> walk 0\n<==\n", true),
+        ("graph", "0 a b\n1 b c\n", false),
         ("empty.txt", "", false),
         ("planner.cfg", "astar(lmcut())\n", false),
         ("plan.cfg", "--search astar(lmcut())\n", false),

@@ -141,6 +141,13 @@ fn either_loses_only_members_that_no_argument_needs() {
 }
 
 #[test]
+fn members_of_either_that_become_the_same_type_stand_once() {
+    let task = "(:types a b - c) (:predicates (p ?x - (either a b)))";
+    assert!(after("remove-types", &[0, 1], task).ends_with("(p ?x - (either c)))"));
+    assert!(after("merge-types", &[0], task).ends_with("(p ?x - (either a)))"));
+}
+
+#[test]
 fn a_numeric_task_does_without_the_predicates_section() {
     assert_eq!(
         each("remove-predicates", "(:predicates (p)) | (:goal (> (f) 1))"),

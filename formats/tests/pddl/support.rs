@@ -36,6 +36,14 @@ pub fn small(task: &str) -> Arc<Task> {
     read(file(DOMAIN_HEAD, domain), file(PROBLEM_HEAD, problem))
 }
 
+pub fn with_plan(task: &Task, plan: &str) -> Arc<Task> {
+    Arc::new(Task::read([task.write(), vec![plan.to_owned().into()]].concat()).unwrap())
+}
+
+pub fn plan_of(task: &Task) -> String {
+    String::from_utf8_lossy(&task.write()[2]).into()
+}
+
 pub fn texts(task: &Task) -> [String; 2] {
     [0, 1].map(|file| String::from_utf8_lossy(&task.write()[file]).into())
 }

@@ -107,6 +107,10 @@ fn steps<'t>(
 fn declare_constant<'t>(task: &'t Task, object: Node<'t>, change: &mut Change<'t>) -> Option<()> {
     let of_type = Typing::of(task).type_of(object.name())?;
     object.parent().filter(|list| list.role() == Role::Objects)?;
+    // The owner of a private block is known by its declaration in the same section.
+    if task.agents_with_private_objects().contains(object.name()) {
+        return None;
+    }
     change.undeclare(object);
     let is_typed = of_type != b"object";
     let text =

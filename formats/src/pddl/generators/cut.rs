@@ -71,7 +71,7 @@ pub fn named(nodes: &[Node]) -> String {
     listed(nodes, |&node| {
         let section = node.section();
         let shown = match node.role() {
-            Role::Step => node.invocation().unwrap_or(node),
+            Role::Step | Role::Decomposition => node.invocation().unwrap_or(node),
             Role::Dash => node.tree().node(node.index() + 1),
             _ => node.label().unwrap_or(node),
         };

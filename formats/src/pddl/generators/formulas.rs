@@ -47,8 +47,12 @@ impl Cut for SimplifyFormulas {
 fn in_initial_state(task: &Task) -> impl Iterator<Item = Node<'_>> {
     let lists = task.sections(Role::Init).flat_map(Node::arguments);
     let conjunctions = lists.filter(|it| it.role() == Role::Effects && !it.arguments().is_empty());
-    let choices = task.facts().filter(|fact| fact.role() == Role::Choice);
-    let members = choices.flat_map(Node::arguments).filter(|member| member.role().is_effect());
+    let choices = task.facts().filter(|fact| fact.role() == Role::Choice).flat_map(Node::subtree);
+    let lists = choices.filter(|list| match list.role() {
+        Role::Effects => list.arguments().count() == 1,
+        role => role == Role::Choice,
+    });
+    let members = lists.flat_map(Node::arguments).filter(|member| member.role().is_effect());
     conjunctions.filter_map(Node::head).chain(members)
 }
 

@@ -5,6 +5,10 @@ use crate::pddl::simulation::{Instance, World};
 
 /// Each action is tried with this many choices of objects at most.
 const MOST_INSTANCES: usize = 3;
+/// In the search for those, all actions share this many tries.
+const SHARED_TRIES: usize = 1 << 12;
+/// An action gets this many however small its share is.
+const FEWEST_TRIES: usize = 32;
 
 /// The name of an action, and then its arguments.
 pub type GroundAction = Vec<Name>;
@@ -23,8 +27,11 @@ pub fn ground_actions<'t>(
             && action.field(Word::VARS).is_none()
             && !task.is_pinned(action)
     });
-    let instances =
-        actions.flat_map(|it| world.find_instances(it, MOST_INSTANCES, |it| accepts(&world, it)));
+    let actions = Vec::from_iter(actions);
+    let tries = FEWEST_TRIES.max(SHARED_TRIES / actions.len().max(1));
+    let instances = actions.into_iter().flat_map(|action| {
+        world.find_instances(action, MOST_INSTANCES, tries, |instance| accepts(&world, instance))
+    });
     let ground = |Instance { action, binding }| {
         let objects = binding.into_iter().map(|(_, object)| object.text().into());
         action.label().map(|name| name.name().into()).into_iter().chain(objects).collect()

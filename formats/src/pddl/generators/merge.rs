@@ -104,9 +104,7 @@ impl Merge {
             task.sections(Role::Derived).filter_map(Node::label).map(Node::name).collect();
         match self.0 {
             Kind::Object => {
-                let owners =
-                    task.within(&[Role::Objects]).filter(|it| it.role() == Role::ObjectUse);
-                let owners: HashSet<_> = owners.map(Node::name).collect();
+                let owners = task.agents_with_private_objects();
                 task.objects().filter(|object| !owners.contains(object.name())).collect()
             }
             Kind::Predicate => {

@@ -112,6 +112,7 @@ pub fn all() -> Vec<(AnyGenerator<Task>, Applies)> {
         (merge::Merge(Kind::Type).generator(), always),
         (bind::BindParameters.generator(), always),
         (AnyGenerator::new(numbers::ShrinkNumbers), has_numbers),
+        (plan::ShiftSteps.generator(), has_plan),
         (AnyGenerator::new(comments::RemoveComments), always),
         (AnyGenerator::new(rename::Rename), always),
         (AnyGenerator::new(tidy::TidyLayout), always),

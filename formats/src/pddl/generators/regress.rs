@@ -26,13 +26,15 @@ impl Transform for RegressGoal {
         changing.extend(
             heads.chain(task.sections(Role::Derived).filter_map(Node::label)).map(Node::name),
         );
+        let is_static = |it: &Node| it.subtree().all(|node| !changing.contains(node.name()));
+        let statics = task.sections(Role::Action).map(|action| {
+            (action.index(), Vec::from_iter(conditions(action).into_iter().filter(is_static)))
+        });
+        let (statics, goals) = (HashMap::from_iter(statics), Vec::from_iter(task.goals()));
         ground_actions(task, |world, instance| {
-            let is_false = |&condition: &Node<'t>| {
-                condition.subtree().all(|node| !changing.contains(node.name()))
-                    && world.holds(condition, &instance.binding) == Some(false)
-            };
-            let helps = task.goals().any(|goal| achieves(world, instance, goal));
-            Some(helps && !conditions(instance.action).iter().any(is_false))
+            let is_false = |&it: &Node<'t>| world.holds(it, &instance.binding) == Some(false);
+            let is_impossible = statics[&instance.action.index()].iter().any(is_false);
+            Some(!is_impossible && goals.iter().any(|&goal| achieves(world, instance, goal)))
         })
     }
 

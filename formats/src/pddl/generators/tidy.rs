@@ -18,12 +18,12 @@ impl Generator for TidyLayout {
     }
 
     fn edits(&self, task: &Arc<Task>) -> Edits<Part> {
-        let parts = [Part::Domain, Part::Problem].into_iter();
-        parts.filter(|&part| task.is_editable(part) && !is_tidy(task.text(part))).collect()
+        let editable = PARTS.into_iter().filter(|&part| task.is_editable(part));
+        editable.filter(|&part| !is_tidy(task.text(part), part)).collect()
     }
 
     fn apply(&self, task: &Task, edits: &[Part]) -> Option<Task> {
-        task.with(PARTS.map(|part| edits.contains(&part).then(|| tidy(task.text(part)))))
+        task.with(PARTS.map(|part| edits.contains(&part).then(|| tidy(task.text(part), part))))
     }
 
     fn key(&self, _: &Task, part: &Part) -> Key {

@@ -4,6 +4,7 @@
 use foldhash::HashSet;
 
 use super::change::Change;
+use super::decompositions::mend_decompositions;
 use super::durations::with_mended_durations;
 use super::rewriter::Rewriter;
 use super::splice::{Patches, patched};
@@ -21,12 +22,14 @@ impl<'t> Change<'t> {
         let heirs = self.heirs();
         let mut patches = <[Patches; 3]>::default();
         // These sections come later, since they must not name what went along the way.
-        let invokes = |role| matches!(role, Role::Method | Role::Network | Role::Step);
+        let invokes =
+            |role| matches!(role, Role::Method | Role::Network | Role::Step | Role::Decomposition);
         let has_false_goal =
             self.rewrite(&heirs, &mut patches, |role| !invokes(role) && role != Role::Metric);
         if self.task.all_sections().any(|section| invokes(section.role())) {
             self.remove_lost(Kind::Action, &[Role::Action, Role::CompoundTask], &mut patches);
             self.rewrite(&heirs, &mut patches, invokes);
+            mend_decompositions(self.task, &mut patches);
         }
         if self.task.within(&[Role::Metric]).any(|node| node.role() == Role::PreferenceUse) {
             let sections = &[Role::Action, Role::Goal, Role::Constraints];

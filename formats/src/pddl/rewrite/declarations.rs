@@ -1,5 +1,7 @@
 //! Rewrites typed lists, signatures and the variables that they bring into scope.
 
+use foldhash::HashSet;
+
 use super::rewriter::Rewriter;
 use crate::pddl::syntax::{Annotation, Node, Nodes, Role};
 
@@ -55,8 +57,18 @@ impl<'t> Rewriter<'_, 't> {
         if removed().any(|(_, heir)| heir.is_none()) {
             return false;
         }
-        for (old, heir) in removed().filter_map(|(old, heir)| Some((old, heir?))) {
-            self.patches.replace(old.span(), heir.text());
+        if removed().next().is_none() {
+            return true;
+        }
+        // Two members of an `either` may have become the same.
+        let mut seen = HashSet::default();
+        for old in annotation.types() {
+            let new = heirs.get(old.name()).copied().flatten().unwrap_or(old);
+            if !seen.insert(new.name()) {
+                self.remove(old);
+            } else if new != old {
+                self.patches.replace(old.span(), new.text());
+            }
         }
         true
     }

@@ -5,7 +5,7 @@
 use foldhash::HashSet;
 
 use super::splice::{Patches, patched};
-use crate::pddl::simulation::{World, written};
+use crate::pddl::simulation::{World, written_like};
 use crate::pddl::syntax::{Node, Part, Role, Word};
 use crate::pddl::task::Task;
 
@@ -46,10 +46,7 @@ fn wrong_durations(task: &Task) -> Vec<(Node<'_>, String)> {
         let mut terms = instance.action.field(Word::DURATION)?.subtree();
         let right =
             world.duration(&instance).filter(|_| !terms.any(|it| changing.contains(it.name())))?;
-        let right = match stated.name().iter().rev().position(|&byte| byte == b'.') {
-            Some(decimals) => format!("{right:.0$}", decimals.min(17)),
-            None => written(right),
-        };
+        let right = written_like(right, stated);
         (right.parse().ok() != stated.number()).then_some((stated, right))
     });
     wrong.collect()

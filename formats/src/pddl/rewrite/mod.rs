@@ -5,6 +5,7 @@ mod apply;
 mod change;
 mod conditions;
 mod declarations;
+mod decompositions;
 mod durations;
 mod effects;
 mod networks;

@@ -32,7 +32,9 @@ impl<'t> Rewriter<'_, 't> {
                 self.retain(body, Self::declaration) || self.task.needs_predicates_section()
             }
             role if role.has_fields() => self.fields(section),
-            Role::Step => section.invocation().is_none_or(|step| self.application(step)),
+            Role::Step | Role::Decomposition => {
+                section.invocation().is_none_or(|step| self.application(step))
+            }
             Role::Derived => body.exactly().is_none_or(|[head, body]| {
                 self.declaration(head) && self.whole_condition(body) != Outcome::False
             }),

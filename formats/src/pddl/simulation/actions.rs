@@ -102,18 +102,19 @@ impl<'t> World<'t> {
     }
 
     /// Up to `most` instances of `action` that `accepts` says `Some(true)` of. It also sees those
-    /// that lack objects for their last parameters, and says `Some(false)` to give one up.
+    /// that lack objects for their last parameters, and says `Some(false)` to give one up. The search
+    /// ends once it has been asked `tries` times.
     pub fn find_instances(
         &self,
         action: Node<'t>,
         most: usize,
+        tries: usize,
         accepts: impl Fn(&Instance<'t>) -> Option<bool>,
     ) -> Vec<Instance<'t>> {
-        const MOST_TRIED: usize = 1 << 14;
         let parameters = Vec::from_iter(action.parameters());
         let mut found = Vec::new();
         let mut pending = vec![Instance { action, binding: Binding::new() }];
-        for _ in 0..MOST_TRIED {
+        for _ in 0..tries {
             let Some(instance) =
                 pending.pop().filter(|_| found.len() < most && !self.is_exhausted())
             else {

@@ -10,4 +10,4 @@ mod world;
 
 pub use actions::Instance;
 pub use formulas::calculate;
-pub use world::{Ground, World, written};
+pub use world::{Ground, World, written, written_like};

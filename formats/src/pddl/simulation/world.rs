@@ -50,6 +50,14 @@ pub fn written(number: f64) -> String {
     }
 }
 
+/// A number with as many decimals as `model`, if that has any.
+pub fn written_like(number: f64, model: Node) -> String {
+    match model.name().iter().rev().position(|&byte| byte == b'.') {
+        Some(decimals) => format!("{number:.0$}", decimals.min(17)),
+        None => written(number),
+    }
+}
+
 pub struct World<'t> {
     pub(super) task: &'t Task,
     pub typing: Typing<'t>,

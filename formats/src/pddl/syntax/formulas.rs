@@ -143,7 +143,9 @@ impl Roles {
                 self.set(time, Role::Syntax);
                 self.effect(body);
             }
-            (Word::ONEOF | Word::PROBABILISTIC | Word::UNKNOWN | Word::OR, _) if nests => {
+            (Word::ONEOF | Word::PROBABILISTIC | Word::UNKNOWN | Word::INVARIANT | Word::OR, _)
+                if nests =>
+            {
                 self.form_of(node, Role::Choice, |roles, outcome| {
                     roles.symbol(outcome, Role::Number);
                     roles.effect(outcome);

@@ -1,7 +1,9 @@
 //! Reads a plan into a tree whose sections are its steps. Any bytes are a plan.
 //!
 //! A step is `(go inn mill)`, or `2.5: (go inn mill) [1.0]` with a time and a duration, or
-//! `step 0: GO INN MILL` as FF prints it. The rest of a line that has no step is not understood.
+//! `step 0: GO INN MILL` as FF prints it. A hierarchical plan has the lines of the HTN competitions:
+//! `3 go inn mill`, `root 7` and `7 visit mill -> on-foot 3`. The rest of a line that has no step is
+//! not understood.
 
 use std::ops::Range;
 
@@ -13,12 +15,19 @@ use super::role::Role;
 use super::tree::{Entry, Tree};
 use super::words::Words;
 
+const INVOCATION: [Role; 2] = [Role::ActionUse, Role::ObjectUse];
+
 pub(super) fn parse(text: &Bytes) -> Tree {
     let mut builder = Builder { text, words: Words::new(), entries: Vec::new(), roles: Vec::new() };
     let mut start = Lexer::new(text).position();
-    for line in text[start..].split(|&byte| is_line_end(byte)) {
+    let lines = text[start..].split(|&byte| is_line_end(byte));
+    let is_hierarchical = lines.clone().any(|line| line.trim_ascii() == b"==>");
+    for line in lines {
         let code = line.split(|&byte| byte == b';').next().unwrap_or_default().trim_ascii_end();
-        builder.line(Scanner { text: &text[..start + code.len()], position: start });
+        let scanner = Scanner { text: &text[..start + code.len()], position: start };
+        if !is_hierarchical || builder.hierarchical_line(scanner).is_none() {
+            builder.line(scanner);
+        }
         start += line.len() + 1;
     }
     let Builder { words, entries, roles, .. } = builder;
@@ -120,13 +129,47 @@ impl Builder<'_> {
 
     fn step(&mut self, Step { time, invocation, symbols, duration }: Step) {
         time.into_iter().for_each(|time| self.symbol(time, Role::StartTime));
-        self.list(invocation, Role::Invocation, |builder| {
-            for (position, symbol) in symbols.into_iter().enumerate() {
-                builder
-                    .symbol(symbol, if position == 0 { Role::ActionUse } else { Role::ObjectUse });
-            }
-        });
+        self.list(invocation, Role::Invocation, |builder| builder.symbols(&symbols, INVOCATION));
         duration.into_iter().for_each(|duration| self.symbol(duration, Role::StepDuration));
+    }
+
+    /// Adds the line, if it has one of the forms of a hierarchical plan.
+    fn hierarchical_line(&mut self, mut scanner: Scanner) -> Option<()> {
+        let (text, line) = (scanner.text, scanner.next_start()..scanner.text.len());
+        // Some planners put the task in parentheses.
+        let symbols = Vec::from_iter(std::iter::from_fn(|| {
+            while scanner.skip("(") || scanner.skip(")") {}
+            scanner.take(is_symbolic)
+        }));
+        let (first, rest) = symbols.split_first()?;
+        match &text[first.clone()] {
+            b"==>" | b"<==" => self.list(line, Role::Syntax, |_| {}),
+            word if word.eq_ignore_ascii_case(b"root") => {
+                let roles = [Role::Syntax, Role::ChildNumber];
+                self.list(line, Role::Decomposition, |builder| builder.symbols(&symbols, roles));
+            }
+            word if word.iter().all(u8::is_ascii_digit) => {
+                let mut sides = rest.splitn(2, |symbol| text[symbol.clone()] == *b"->");
+                let (task, method) = (sides.next()?, sides.next());
+                let invocation = task.first()?.start..task.last()?.end;
+                let role = if method.is_some() { Role::Decomposition } else { Role::Step };
+                self.list(line, role, |builder| {
+                    builder.symbol(first.clone(), Role::LineNumber);
+                    builder.list(invocation, Role::Invocation, |it| it.symbols(task, INVOCATION));
+                    builder
+                        .symbols(method.unwrap_or_default(), [Role::MethodUse, Role::ChildNumber]);
+                });
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// The first symbol has a role of its own.
+    fn symbols(&mut self, spans: &[Range<usize>], [first, others]: [Role; 2]) {
+        for (position, span) in spans.iter().enumerate() {
+            self.symbol(span.clone(), if position == 0 { first } else { others });
+        }
     }
 
     fn list(&mut self, span: Range<usize>, role: Role, fill: impl FnOnce(&mut Self)) {

@@ -42,6 +42,7 @@ pub enum Role {
     ActionName,
     ActionUse,
     MethodName,
+    MethodUse,
     LabelName,
     LabelUse,
     TypeName,
@@ -62,6 +63,10 @@ pub enum Role {
     StartTime,
     /// The number in brackets after a step.
     StepDuration,
+    /// The number that starts a line of a hierarchical plan.
+    LineNumber,
+    /// Such a number among the children of a [`Role::Decomposition`].
+    ChildNumber,
 
     // Sections.
     Requirements,
@@ -84,6 +89,9 @@ pub enum Role {
     Network,
     /// An [`Role::Invocation`] in a plan, with its time and its duration.
     Step,
+    /// A compound task in a hierarchical plan, with its method and its children. The line `root` has
+    /// only children.
+    Decomposition,
 
     /// A predicate or function with its typed variables, where it is declared or derived.
     Signature,
@@ -190,6 +198,7 @@ impl Role {
             Self::PreferenceUse => &[Kind::Preference],
             Self::VariableUse => &[Kind::Variable],
             Self::ActionUse => &[Kind::Action],
+            Self::MethodUse => &[Kind::Method],
             Self::LabelUse => &[Kind::Label],
             Self::Operand => &[Kind::Object, Kind::Function],
             _ => &[],

@@ -42,7 +42,7 @@ keywords! {
     ORDERED_TASKS ":ordered-tasks"  ORDERING ":ordering"  ORDER ":order"  SORTOF "sortof"
 
     AND "and"  OR "or"  NOT "not"  IMPLY "imply"  EXISTS "exists"  FORALL "forall"  WHEN "when"
-    ONEOF "oneof"  PROBABILISTIC "probabilistic"  UNKNOWN "unknown"
+    ONEOF "oneof"  PROBABILISTIC "probabilistic"  UNKNOWN "unknown"  INVARIANT "invariant"
     AT "at"  OVER "over"  START "start"  END "end"  ALL "all"
     PREFERENCE "preference"  IS_VIOLATED "is-violated"
     ALWAYS "always"  SOMETIME "sometime"  WITHIN "within"  AT_MOST_ONCE "at-most-once"

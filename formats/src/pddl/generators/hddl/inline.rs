@@ -16,6 +16,9 @@ impl Transform for InlineMethods {
     }
 
     fn edits(&self, task: &Task) -> Vec<Name> {
+        if task.has_hierarchical_plan() {
+            return Vec::new();
+        }
         let methods = task.sections(Role::Method).filter(|&method| !task.is_pinned(method));
         methods.filter_map(Node::label).map(|name| name.name().into()).collect()
     }

@@ -16,7 +16,8 @@ impl Cut for ApplySteps {
     }
 
     fn nodes<'t>(&self, task: &'t Task) -> impl Iterator<Item = Node<'t>> {
-        task.sections(Role::Step).filter(|_| task.is_editable(Part::Problem))
+        let can_advance = task.is_editable(Part::Problem) && !task.has_hierarchical_plan();
+        task.sections(Role::Step).filter(move |_| can_advance)
     }
 
     fn apply<'t>(&self, task: &'t Task, nodes: impl Iterator<Item = Node<'t>>) -> Option<Task> {

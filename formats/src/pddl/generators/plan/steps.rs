@@ -13,6 +13,6 @@ impl Cut for RemoveSteps {
     }
 
     fn nodes<'t>(&self, task: &'t Task) -> impl Iterator<Item = Node<'t>> {
-        task.sections(Role::Step)
+        task.tree(Part::Plan).sections().filter(|line| line.child(Role::Invocation).is_some())
     }
 }

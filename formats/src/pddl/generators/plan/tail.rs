@@ -15,7 +15,8 @@ impl Cut for CutPlan {
     }
 
     fn nodes<'t>(&self, task: &'t Task) -> impl Iterator<Item = Node<'t>> {
-        Vec::from_iter(task.sections(Role::Step)).into_iter().rev()
+        let is_flat = !task.has_hierarchical_plan();
+        Vec::from_iter(task.sections(Role::Step).filter(|_| is_flat)).into_iter().rev()
     }
 
     fn apply<'t>(&self, task: &'t Task, nodes: impl Iterator<Item = Node<'t>>) -> Option<Task> {

@@ -18,11 +18,15 @@ impl Shortcut for RemoveUnplanned {
         if !task.has(Part::Plan) {
             return Vec::new();
         }
-        let applied = task.within(&[Role::Step]).filter(|node| node.role() == Role::ActionUse);
-        let applied: HashSet<_> = applied.map(Node::name).collect();
-        let actions = task.sections(Role::Action).filter(|&action| {
-            !is_spontaneous(action) && action.label().is_some_and(|it| !applied.contains(it.name()))
+        let is_hierarchical = task.has_hierarchical_plan();
+        let applicable = task.all_sections().filter(|&section| match section.role() {
+            Role::Action => !is_spontaneous(section),
+            Role::CompoundTask | Role::Method => is_hierarchical,
+            _ => false,
         });
+        let is_applied =
+            |name: Node| task.tree(Part::Plan).mentions(name.name(), name.role().kind());
+        let actions = applicable.filter(|section| !section.label().is_some_and(is_applied));
 
         let read = lookups(task);
         let elsewhere =
@@ -34,7 +38,8 @@ impl Shortcut for RemoveUnplanned {
 
         // The simulation does not see what these sections look up.
         let unseen = task.all_sections().filter(|&section| {
-            matches!(section.role(), Role::Constraints | Role::Metric) || is_spontaneous(section)
+            matches!(section.role(), Role::Constraints | Role::Metric | Role::Method)
+                || is_spontaneous(section)
         });
         let unseen: HashSet<_> = unseen.flat_map(Node::subtree).map(Node::name).collect();
         let is_read = |subject: Ground| {
