@@ -44,11 +44,14 @@ impl Input {
     }
 
     /// A sentence that says which file is read as what, unless all files are one state of one
-    /// format. `state` is what [`Input::parse`] has made.
+    /// format, and none is a plan. `state` is what [`Input::parse`] has made.
     pub fn reading(&self, state: &AnyState) -> Option<String> {
         let kept: Vec<_> = self.files.iter().filter(|file| file.is_kept).cloned().collect();
         let folder = |state: &AnyState| state.downcast::<Folder>();
-        if self.parts.len() == 1 && kept.is_empty() && folder(state).is_none() {
+        let plan = self.roles().into_iter().find(|(role, _)| *role == "plan");
+        let plan =
+            plan.map(|(_, file)| format!(" The plan is {}.", self.files[file].name.display()));
+        if self.parts.len() == 1 && kept.is_empty() && plan.is_none() && folder(state).is_none() {
             return None;
         }
         let composite = state.downcast::<Composite>();
@@ -73,9 +76,10 @@ impl Input {
             Some(format!("{} as {how}", names(&files)))
         };
         let read = Vec::from_iter(self.parts.iter().filter_map(of_part)).join("; ");
+        let plan = plan.unwrap_or_default();
         Some(match kept.is_empty() {
-            true => format!("Reading {read}."),
-            false => format!("Reading {read}. Keeping {} unchanged.", names(&kept)),
+            true => format!("Reading {read}.{plan}"),
+            false => format!("Reading {read}.{plan} Keeping {} unchanged.", names(&kept)),
         })
     }
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::detection::{self, Group};
 use super::{FileKind, Gathering, Input, InputError, InputFile, naming};
+use crate::pddl;
 
 /// The settings that only some formats have.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,6 +61,9 @@ impl Input {
                 let file = InputFile { is_kept: true, ..from.read(path)? };
                 from.kept.push(file);
             }
+        }
+        if named.is_none_or(|format| format.is_primary()) {
+            pddl::add_kept_task(&mut given, &mut from.kept);
         }
         let typed: HashSet<_> = given.iter().map(|file| from.real(&file.path)).collect();
         let mut groups = detection::groups(given, named, &mut from)?;

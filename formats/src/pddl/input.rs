@@ -5,6 +5,7 @@ use super::syntax::Part;
 use super::task::Task;
 use crate::input::{FileKind, Gathering, InputError, InputFile};
 use crate::registry::{self, FileFormat, Layout};
+use crate::sas::is_sas;
 use crate::{About, AnyState, Format, ReadError, State};
 
 pub(crate) struct PddlFormat;
@@ -34,6 +35,9 @@ impl FileFormat for PddlFormat {
     /// Of more than two PDDL files, the task is the only domain and the first problem. Of several
     /// plans, the first is the task's.
     fn claim(&self, files: &[InputFile], is_named: bool) -> Vec<usize> {
+        if !is_named && !files.iter().any(|file| self.detects(file)) {
+            return Vec::new();
+        }
         let (plans, others): (Vec<_>, Vec<_>) =
             (0..files.len()).partition(|&at| files.len() > 1 && holds_plan(&files[at]));
         let own = Vec::from_iter(others.iter().copied().filter(|&at| self.detects(&files[at])));
@@ -91,6 +95,14 @@ impl FileFormat for PddlFormat {
 
 pub(crate) fn holds_plan(file: &InputFile) -> bool {
     part_of(&file.content).is_none() && is_plan(&file.name, &file.content)
+}
+
+/// Adds the task that is only `kept` to a plan that is `given` without one, so they are read together.
+pub(crate) fn add_kept_task(given: &mut Vec<InputFile>, kept: &mut Vec<InputFile>) {
+    let is_task = |file: &InputFile| part_of(&file.content).is_some() || is_sas(&file.content);
+    if kept.iter().any(is_task) && !given.iter().any(is_task) && given.iter().any(holds_plan) {
+        given.extend(kept.extract_if(.., |file| is_task(file)));
+    }
 }
 
 /// Takes the plan out of a task's files. Without one there, a plan that is kept is the task's.

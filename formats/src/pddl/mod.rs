@@ -18,7 +18,7 @@ mod task;
 mod types;
 mod typing;
 
-pub(crate) use input::{PddlFormat, holds_plan, take_plan};
+pub(crate) use input::{PddlFormat, add_kept_task, holds_plan, take_plan};
 pub use locate::{domain_candidates, is_plan, is_whole_task, part_of};
 pub use syntax::{MAX_BYTES, MAX_NESTING, Part};
 pub use task::Task;

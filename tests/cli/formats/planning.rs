@@ -27,9 +27,13 @@ fn a_plan_is_reduced_with_its_task_in_whatever_order_the_files_are_given() {
         ("search.cfg problem.pddl steps", "pddl", "(go pond)\n"),
         ("both.pddl steps", "pddl", "(go pond)\n"),
         ("steps output.sas", "sas", "(go mill pond)\n"),
+        ("steps --keep problem.pddl --keep domain.pddl", "pddl", "(go mill pond)\n"),
+        ("steps --keep output.sas", "sas", "(go mill pond)\n"),
     ] {
         let dir = task();
-        dir.panga(&format!("reduce {inputs} -- grep -q 'go.*pond' {{plan}}")).unwrap();
+        let printed =
+            dir.panga(&format!("reduce {inputs} -- grep -q 'go.*pond' {{plan}}")).unwrap();
+        assert_mentions(printed.lines().next().unwrap(), &["The plan is steps."]);
         assert_eq!(dir.report("panga-out")["format"], format);
         assert_eq!(dir.read("panga-out/steps"), expected, "{inputs}");
     }
