@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{Folder, Node};
-use crate::{About, Edits, Generator, Key, Stage, counted, removal};
+use crate::naming::{listed, named_removal};
+use crate::{About, Edits, Generator, Key, Stage, counted};
 
 pub(super) enum Remove {
     Files,
@@ -53,15 +54,24 @@ impl Generator for Remove {
     }
 
     fn message(&self, _: &[usize], before: &Folder, after: &Folder) -> String {
+        let is_meant = |&id: &usize| {
+            let is_folder = before.shape.entries[id].node == Node::Folder;
+            is_folder == matches!(self, Self::Folders) && after.present.binary_search(&id).is_err()
+        };
+        let went = Vec::from_iter(before.present.iter().copied().filter(is_meant));
+        let names =
+            listed(&went, |&id| before.shape.entries[id].name.as_os_str().as_encoded_bytes());
         let files = |folder: &Folder| folder.files().count();
         let folders = |folder: &Folder| folder.present.len() - files(folder);
         let gone = files(before).saturating_sub(files(after));
         match self {
-            Self::Files => removal("file", files(before), files(after)),
-            Self::Folders if gone == 0 => removal("subfolder", folders(before), folders(after)),
+            Self::Files => named_removal("file", &names, files(before), files(after)),
+            Self::Folders if gone == 0 => {
+                named_removal("subfolder", &names, folders(before), folders(after))
+            }
             Self::Folders => {
                 let folders = counted(folders(before).saturating_sub(folders(after)), "subfolder");
-                format!("Removed {folders} with {}.", counted(gone, "file"))
+                format!("Removed {folders} with {}: {names}.", counted(gone, "file"))
             }
         }
     }

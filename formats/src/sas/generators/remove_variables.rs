@@ -1,7 +1,7 @@
 //! `remove-variables`: a variable goes with every condition, effect and axiom on it.
 
 use super::removal::Removal;
-use crate::sas::{Cuts, Marks, Task};
+use crate::sas::{Cuts, Fact, Marks, Task};
 use crate::{About, Key, Stage};
 
 pub(super) struct RemoveVariables;
@@ -25,7 +25,9 @@ impl Removal for RemoveVariables {
         Key::of(task.variable(position).name)
     }
 
+    /// The translator only numbers its variables, so the initial value says what one is about.
     fn name(task: &Task, position: usize) -> Vec<u8> {
-        task.variable(position).name.into()
+        let initial = Fact { variable: position as u32, value: task.initial_state[position] };
+        [task.variable(position).name.trim_ascii(), b" = ", task.value_name(initial)].concat()
     }
 }
