@@ -98,6 +98,10 @@ impl State for AnyState {
     fn cost(&self) -> Option<u64> {
         self.0.work()
     }
+
+    fn is_degenerate(&self) -> bool {
+        self.0.lacks_work()
+    }
 }
 
 /// The methods of [`State`] and [`Format`] in a form that a trait object can have.
@@ -107,6 +111,7 @@ trait Erased: Any + Send + Sync {
     fn settings_file(&self) -> Option<Bytes>;
     fn counts(&self) -> Option<Measure>;
     fn work(&self) -> Option<u64>;
+    fn lacks_work(&self) -> bool;
     fn generators(&self) -> Vec<AnyGenerator<AnyState>>;
     fn unit(&self) -> &'static str;
     fn summary(&self) -> String;
@@ -135,6 +140,10 @@ impl<S: Format> Erased for S {
 
     fn work(&self) -> Option<u64> {
         self.cost()
+    }
+
+    fn lacks_work(&self) -> bool {
+        self.is_degenerate()
     }
 
     fn generators(&self) -> Vec<AnyGenerator<AnyState>> {

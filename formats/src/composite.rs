@@ -137,6 +137,10 @@ impl State for Composite {
     fn cost(&self) -> Option<u64> {
         self.cost_of_parts()
     }
+
+    fn is_degenerate(&self) -> bool {
+        self.primary().is_some_and(|part| part.state.is_degenerate())
+    }
 }
 
 impl Format for Composite {

@@ -40,6 +40,12 @@ pub trait State: Sized + Send + Sync + 'static {
     fn cost(&self) -> Option<u64> {
         None
     }
+
+    /// Whether most programs have next to nothing to do on it, such as a planning task whose goal
+    /// is plainly out of reach. Few behaviours survive that, so the search tries such states last.
+    fn is_degenerate(&self) -> bool {
+        false
+    }
 }
 
 /// Counts that are compared lexicographically. The first is the size that users see.

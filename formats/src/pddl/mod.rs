@@ -6,6 +6,7 @@
 mod arrangement;
 mod format;
 mod generators;
+mod grounding;
 mod input;
 mod layout;
 mod locate;

@@ -11,6 +11,7 @@ use foldhash::HashSet;
 
 use super::arrangement::Arrangement;
 pub(super) use super::arrangement::PARTS;
+use super::grounding::{self, Estimate};
 use super::measure::Counts;
 use super::syntax::{self, Group, Kind, MAX_BYTES, Node, Part, Role, Tree};
 use crate::{Measure, ReadError, State};
@@ -26,6 +27,7 @@ pub struct Task {
     arrangement: Arrangement,
     /// The parts that no edit may change.
     kept: [bool; 3],
+    grounding: OnceLock<Estimate>,
 }
 
 struct File {
@@ -83,13 +85,19 @@ impl Task {
         self.files.iter().any(|file| file.text.len() > 4 << 20)
     }
 
+    /// A task of over a megabyte has none, as parsing its candidates would hold up the workers.
+    fn grounding(&self) -> Option<&Estimate> {
+        let is_small = self.files.iter().all(|file| file.text.len() <= 1 << 20);
+        is_small.then(|| self.grounding.get_or_init(|| grounding::estimate(self)))
+    }
+
     /// The task with other texts, where `None` keeps a part. There is none if nothing changes, or
     /// if a part does that is to be kept.
     pub(super) fn with(&self, texts: [Option<Vec<u8>>; 3]) -> Option<Self> {
         if texts.iter().flatten().map(Vec::len).max()? > MAX_BYTES {
             return None;
         }
-        let mut successor = self.clone();
+        let mut successor = Self { grounding: OnceLock::new(), ..self.clone() };
         for (part, text) in PARTS.into_iter().zip(texts) {
             match text {
                 Some(text) if self.is_editable(part) => {
@@ -244,7 +252,7 @@ impl State for Task {
                 before = text;
             }
         }
-        Ok(Self { files, arrangement, kept: [false; 3] })
+        Ok(Self { files, arrangement, kept: [false; 3], grounding: OnceLock::new() })
     }
 
     fn with_files(&self, files: Vec<Bytes>) -> Result<Self, ReadError> {
@@ -261,6 +269,14 @@ impl State for Task {
             *file.counts.get_or_init(|| Counts::of(&file.text, part))
         });
         Some(Counts::measure(counts.collect()))
+    }
+
+    fn cost(&self) -> Option<u64> {
+        self.grounding().map(|estimate| estimate.size)
+    }
+
+    fn is_degenerate(&self) -> bool {
+        self.grounding().is_some_and(|estimate| estimate.is_decided)
     }
 }
 

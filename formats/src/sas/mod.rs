@@ -31,6 +31,9 @@ pub use task::{Fact, Task, Variable};
 
 use crate::{AnyGenerator, BYTE_ORDER_MARK, Bytes, Format, Measure, ReadError, State, counted};
 
+/// Exploring every candidate with more operators than this would hold up the workers.
+const MOST_EXPLORED: usize = 20_000;
+
 const SMALLEST: &str = "begin_version\n3\nend_version\nbegin_metric\n0\nend_metric\n\
     1\nbegin_variable\nv0\n-1\n2\nAtom v0(x0)\nAtom v0(x1)\nend_variable\n0\n\
     begin_state\n0\nend_state\nbegin_goal\n1\n0 1\nend_goal\n\
@@ -64,6 +67,16 @@ impl State for Task {
 
     fn measure(&self) -> Option<Measure> {
         Some(measure::of(self))
+    }
+
+    /// The goal holds at once, or is out of reach even with deletes ignored.
+    fn is_degenerate(&self) -> bool {
+        let is_unreachable = || {
+            let reached = reach::Reached::new(self);
+            !self.goal.iter().all(|&fact| reached.holds(fact))
+        };
+        let holds = |fact: &Fact| self.initial_state()[fact.variable as usize] == fact.value;
+        self.goal.iter().all(holds) || self.operators.len() <= MOST_EXPLORED && is_unreachable()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Tests of the PDDL format, through its public interface.
 
 mod checker;
+mod costs;
 mod declarations;
 mod decompositions;
 mod dialects;

@@ -126,6 +126,7 @@ fn damaged_tasks_are_refused_or_kept_byte_for_byte_and_shrink_without_panic() {
         if let Ok(task) = Task::read(files.clone()) {
             accepted += 1;
             assert_eq!(task.write(), files);
+            assert!(task.cost().is_some());
             walk(&Arc::new(task), &mut random, assert_smaller);
         }
     }

@@ -29,6 +29,17 @@ fn error(file: &str) -> String {
 }
 
 #[test]
+fn a_task_is_degenerate_if_its_goal_holds_at_once_or_cannot_be_reached() {
+    let is_degenerate = |rest| {
+        let task = crate::notation::sas(&format!("var x: a* b; var y: a* b; {rest}"));
+        crate::read(&task).is_degenerate()
+    };
+    assert!(!is_degenerate("goal: x=b; op go: y=a x:a>b"));
+    assert!(is_degenerate("goal: x=a; op go: y=a x:a>b"));
+    assert!(is_degenerate("goal: x=b; op go: y=b x:a>b"));
+}
+
+#[test]
 fn an_untidy_file_is_written_back_whole_and_reduced_like_the_clean_one() {
     let clean = clean();
     for untidy in [
