@@ -140,6 +140,9 @@ pub struct Outcome {
     pub page: Option<PathBuf>,
     /// The options whose limits have stopped a candidate.
     pub limits_reached: Vec<&'static str>,
+    /// Those of them that the original or the result comes close to. Raising any other would only
+    /// let candidates run on that need many times what these do.
+    pub limits_to_raise: Vec<&'static str>,
 }
 
 /// Why a run has ended.

@@ -13,7 +13,7 @@ impl Display {
         if outcome.result.is_none() {
             return self.warn(&format!("There is no result yet. To go on: {resume}"));
         }
-        outcome.report.iter().for_each(|report| self.figures(report, &outcome.limits_reached));
+        outcome.report.iter().for_each(|report| self.figures(report, outcome));
         if let Some(page) = &outcome.page {
             self.say(&format!("Report: {}", describe::command(&[page.into()])));
         }
@@ -38,7 +38,7 @@ impl Display {
         }
     }
 
-    fn figures(&self, report: &Report, limits_reached: &[&str]) {
+    fn figures(&self, report: &Report, outcome: &Outcome) {
         self.say(&format!(
             "Reduced {} to {} in {:.1} s and {}: {}.",
             self.in_unit(report.size_before),
@@ -49,11 +49,15 @@ impl Display {
         ));
         if report.evaluations_out_of_resources > 0 {
             let candidates = counted(report.evaluations_out_of_resources as usize, "candidate");
-            let advice = match limits_reached {
+            let limits = match &outcome.limits_reached[..] {
+                [] => String::new(),
+                options => format!(" ({})", options.join(", ")),
+            };
+            let advice = match &outcome.limits_to_raise[..] {
                 [] => String::new(),
                 options => format!(" A higher {} may give a smaller result.", options.join(" or ")),
             };
-            self.say(&format!("{candidates} ran out of resources.{advice}"));
+            self.say(&format!("{candidates} ran out of resources{limits}.{advice}"));
         }
         if report.evaluations_failed > 0 && !report.tally.has_mostly_failed() {
             let candidates = counted(report.evaluations_failed as usize, "candidate");

@@ -95,8 +95,21 @@ fn a_candidate_that_hangs_is_counted_and_the_search_goes_on() {
     dir.script("check", r#"grep -qx 1 "$1" || exit 1; grep -qx 4 "$1" || while :; do :; done"#);
     let printed = dir.panga("reduce in.txt --generators remove-lines -- ./check").unwrap();
     assert_eq!(dir.read("panga-out/in.txt"), "1\n4\n");
-    assert_mentions(&printed, &["ran out of resources"]);
+    assert_mentions(&printed, &["ran out of resources (--cpu-time)"]);
+    assert!(!printed.contains("A higher"), "{printed}");
     assert!(dir.report("panga-out")["out_of_resources"].as_u64().unwrap() > 0);
+}
+
+#[test]
+fn a_higher_limit_is_advised_where_the_original_comes_close_to_it() {
+    let dir = Workdir::with_lines(2);
+    dir.script(
+        "check",
+        r#"grep -qx 1 "$1" || exec cat /dev/zero >big; head -c 600000 /dev/zero >big"#,
+    );
+    let printed =
+        dir.panga("reduce in.txt --generators remove-lines --disk 1M -- ./check").unwrap();
+    assert_mentions(&printed, &["A higher --disk may give a smaller result"]);
 }
 
 #[test]

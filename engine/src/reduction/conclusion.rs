@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use panga_coordinator::{Shortfall, Tally};
 use panga_formats::State;
-use panga_proto::Evaluator;
+use panga_proto::{Evaluator, Limits, Resource, Usage};
 
 use super::fingerprint::VERSION;
 use super::pipeline::{Destination, Pipeline};
@@ -97,7 +98,12 @@ impl<S: State> Pipeline<'_, '_, '_, S> {
     ) -> Outcome {
         let tracker = self.tracker.borrow();
         let folder = tracker.store.as_ref().map(|store| &store.folder);
-        let exceeded = tracker.history.findings.iter().filter_map(|finding| finding.exceeded);
+        let exceeded = || tracker.history.findings.iter().filter_map(|finding| finding.exceeded);
+        let original = tracker.history.start.as_ref().and_then(|it| it.usage.zip(Some(it.limits)));
+        let last = self.check.as_ref().map(|check| (check.evaluation.usage, check.limits));
+        let is_tight = |&resource: &Resource| {
+            original.iter().chain(&last).any(|(usage, limits)| comes_close(usage, limits, resource))
+        };
         Outcome {
             ending,
             result,
@@ -105,7 +111,8 @@ impl<S: State> Pipeline<'_, '_, '_, S> {
             folder: folder.map(|folder| folder.path().into()),
             paths: folder.map(|folder| folder.files()).unwrap_or_default(),
             page: folder.map(|folder| folder.report("html")).filter(|page| page.exists()),
-            limits_reached: Vec::from_iter(BTreeSet::from_iter(exceeded.map(describe::option_for))),
+            limits_reached: options_for(exceeded()),
+            limits_to_raise: options_for(exceeded().filter(is_tight)),
         }
     }
 
@@ -174,6 +181,25 @@ impl<S: State> Pipeline<'_, '_, '_, S> {
             generator.candidates += generator.commits.saturating_sub(counted);
         }
         tally
+    }
+}
+
+fn options_for(resources: impl Iterator<Item = Resource>) -> Vec<&'static str> {
+    Vec::from_iter(BTreeSet::from_iter(resources.map(describe::option_for)))
+}
+
+/// Whether `usage` takes more than a third of the limit on `resource`. Processes are not counted,
+/// so their limit may always be too low.
+fn comes_close(usage: &Usage, limits: &Limits, resource: Resource) -> bool {
+    let time = |used: Duration, limit: Option<Duration>| limit.is_some_and(|it| used > it / 3);
+    match resource {
+        Resource::WallTime => time(usage.wall_time, limits.wall_time),
+        Resource::UnloadedTime => time(usage.unloaded_time, limits.unloaded_time),
+        Resource::CpuTime => time(usage.cpu_time, limits.cpu_time),
+        Resource::Memory => usage.memory > limits.memory / 3,
+        Resource::Disk => usage.disk > limits.disk / 3,
+        Resource::Output => usage.output > limits.output / 3,
+        Resource::Processes => true,
     }
 }
 
