@@ -20,6 +20,12 @@ const BATCH_BYTES: u64 = 256 << 20;
 static THREADS: LazyLock<Option<ThreadPool>> =
     LazyLock::new(|| ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok());
 
+/// How many states of this many bytes to make at once. It must not show in the search's path.
+pub fn batch_size(bytes: u64) -> usize {
+    let threads = THREADS.as_ref().map_or(1, ThreadPool::current_num_threads);
+    threads.min((BATCH_BYTES / bytes.max(1)) as usize).max(1)
+}
+
 /// Applies `make` to all `items` on all cores, where each takes a state of about `bytes`.
 pub fn in_parallel<T: Sync, R: Send>(
     items: &[T],
@@ -43,6 +49,7 @@ pub struct Bounds {
     pub measure: Option<Measure>,
     pub most_size: u64,
     pub most_cost: u64,
+    pub admits_degenerate: bool,
 }
 
 /// Why a candidate is not evaluated.
@@ -50,8 +57,8 @@ pub struct Bounds {
 pub enum Unfit {
     /// It is invalid, or no smaller.
     Useless,
-    /// Its evaluation is expected to take too long.
-    TooCostly,
+    /// It is too costly or degenerate for now.
+    Deferred,
 }
 
 /// What the search keeps of a state.
@@ -61,19 +68,17 @@ pub struct Summary {
     /// The length of all its files.
     pub bytes: u64,
     pub measure: Option<Measure>,
-    /// See [`State::cost`]. Without an estimate, all states cost 1.
-    pub cost: u64,
+    /// See [`State::cost`].
+    pub cost: Option<u64>,
+    /// See [`State::is_degenerate`].
+    pub is_degenerate: bool,
 }
 
 impl Summary {
     pub fn of(state: &impl State, files: &[Bytes], measure: Option<Measure>) -> Self {
         let bytes = files.iter().map(|file| file.len() as u64).sum();
-        Self {
-            id: ContentId::of_state(state, files),
-            bytes,
-            measure,
-            cost: state.cost().unwrap_or(1).max(1),
-        }
+        let (id, cost) = (ContentId::of_state(state, files), state.cost().map(|cost| cost.max(1)));
+        Self { id, bytes, measure, cost, is_degenerate: state.is_degenerate() }
     }
 
     /// In the format's unit, or else in bytes.
@@ -92,7 +97,13 @@ impl Summary {
     /// What an ordinary successor of this state has to meet.
     pub fn bounds(&self) -> Bounds {
         let measure = self.measure.clone();
-        Bounds { id: self.id, measure, most_size: u64::MAX, most_cost: u64::MAX }
+        Bounds {
+            id: self.id,
+            measure,
+            most_size: u64::MAX,
+            most_cost: u64::MAX,
+            admits_degenerate: true,
+        }
     }
 }
 
@@ -114,7 +125,8 @@ impl Built {
             summary if summary.id == bounds.id || summary.size() > bounds.most_size => {
                 Err(Unfit::Useless)
             }
-            summary if summary.cost > bounds.most_cost => Err(Unfit::TooCostly),
+            summary if summary.cost > Some(bounds.most_cost) => Err(Unfit::Deferred),
+            summary if summary.is_degenerate && !bounds.admits_degenerate => Err(Unfit::Deferred),
             summary => Ok(Self { summary, files }),
         }
     }

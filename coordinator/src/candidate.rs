@@ -84,6 +84,8 @@ impl<S> LazyItem<S> {
 
 pub enum Candidate<S> {
     Edits(Selection<S>),
+    /// Any edits of a listing, by ascending position.
+    Set(Arc<Listing<S>>, Arc<[usize]>),
     Lazy(LazyItem<S>),
     Chain(Arc<Chain<S>>),
 }
@@ -99,11 +101,11 @@ impl<S: State> Candidate<S> {
         if all.is_empty() { first } else { Self::Chain(Arc::new(Chain { first, steps: all })) }
     }
 
-    /// The edits of its first step, unless that is lazy.
+    /// The edits of its first step, if those are a chunk.
     pub fn selection(&self) -> Option<&Selection<S>> {
         match self {
             Self::Edits(selection) => Some(selection),
-            Self::Lazy(_) => None,
+            Self::Set(..) | Self::Lazy(_) => None,
             Self::Chain(chain) => chain.first.selection(),
         }
     }
@@ -112,6 +114,7 @@ impl<S: State> Candidate<S> {
     pub fn generator(&self) -> usize {
         match self {
             Self::Edits(selection) => selection.listing.generator,
+            Self::Set(listing, _) => listing.generator,
             Self::Lazy(item) => item.generator,
             Self::Chain(chain) => chain.first.generator(),
         }
@@ -121,6 +124,7 @@ impl<S: State> Candidate<S> {
     pub fn build(&self) -> Option<Arc<S>> {
         match self {
             Self::Edits(selection) => selection.build().map(Arc::new),
+            Self::Set(listing, edits) => listing.edits.apply(edits).map(Arc::new),
             Self::Lazy(item) => Some(item.list.successor(item.position)?.state),
             Self::Chain(chain) => chain.build(),
         }
@@ -134,6 +138,7 @@ impl<S: State> Candidate<S> {
             Self::Lazy(item) => {
                 item.list.successor(item.position).map(|it| it.message).unwrap_or_default()
             }
+            Self::Set(listing, edits) => listing.edits.message(edits, before, after),
             Self::Chain(chain) => chain.message(before),
         }
     }
@@ -144,6 +149,7 @@ impl<S: State> Candidate<S> {
         match self {
             Self::Edits(Selection { listing, chunk, .. }) => listing.key_of(chunk),
             Self::Lazy(item) => Key::of((item.generator, item.position)),
+            Self::Set(listing, edits) => Key::of((listing.generator, edits)),
             Self::Chain(chain) => chain.key(),
         }
     }
@@ -185,6 +191,7 @@ impl<S> Clone for Candidate<S> {
         match self {
             Self::Edits(selection) => Self::Edits(selection.with(selection.chunk.clone())),
             Self::Lazy(item) => Self::Lazy(item.at(item.position)),
+            Self::Set(listing, edits) => Self::Set(listing.clone(), edits.clone()),
             Self::Chain(chain) => Self::Chain(chain.clone()),
         }
     }

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use panga_formats::{AnyGenerator, EditList, Key, State};
 
 use crate::candidate::Candidate;
@@ -10,8 +11,12 @@ use crate::candidate::Candidate;
 /// Which edits of a list a step applies.
 #[derive(Clone)]
 pub enum Pick {
+    /// All but those with these keys. Clean-ups are applied like this.
+    Except(Arc<HashSet<Key>>),
     /// The one at this position, counted round the list as often as it takes.
     At(usize),
+    /// Those that are still there of some edits of another state.
+    Keys(Arc<HashSet<Key>>),
 }
 
 pub struct Step<S> {
@@ -23,7 +28,9 @@ impl<S: State> Step<S> {
     fn positions(&self, edits: &dyn EditList<S>) -> Vec<usize> {
         let all = 0..edits.count();
         match &self.pick {
+            Pick::Except(keys) => all.filter(|&at| !keys.contains(&edits.key(at))).collect(),
             Pick::At(position) => Vec::from_iter(position.checked_rem(all.len())),
+            Pick::Keys(keys) => all.filter(|&at| keys.contains(&edits.key(at))).collect(),
         }
     }
 
@@ -75,7 +82,9 @@ impl<S: State> Chain<S> {
         self.steps.iter().fold(self.first.key(), |key, step| {
             let name = &step.generator.about().name;
             match &step.pick {
+                Pick::Except(_) => key,
                 Pick::At(position) => Key::of((key, name, position)),
+                Pick::Keys(keys) => Key::of((key, name, keys.iter().min(), keys.len())),
             }
         })
     }

@@ -12,6 +12,7 @@ mod journal;
 mod limits;
 mod observer;
 pub mod pool;
+mod ranked;
 mod search;
 mod snapshot;
 mod speculation;

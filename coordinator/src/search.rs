@@ -21,7 +21,7 @@ pub use self::commits::Undo;
 use crate::cycles::CycleGuard;
 use crate::snapshot::{ContentId, Snapshot};
 use crate::speculation::{Jobs, Node, Trial, plan};
-use crate::strategy::StrategyKind;
+use crate::strategy::{self, StrategyKind};
 use crate::trust::{Probe, Sample, Samples, Trust};
 use crate::{Dispatcher, Finding, GeneratorTally, Observer, RunLimits, SearchError, Tally};
 
@@ -86,7 +86,7 @@ impl<S: State> Origin<S> {
         let (generators, options) = (self.generators.clone(), self.options);
         let original = Rc::new(Snapshot::original(self.state.clone()));
         let cycles = CycleGuard::new(&original);
-        let strategy = options.strategy.start(generators.into(), original, options.seed);
+        let strategy = strategy::start(options, generators.into(), original);
         (Node::new(strategy, Rc::default()), cycles)
     }
 }
@@ -242,7 +242,9 @@ impl<S: State> Search<S> {
             self.count_faults(observer)?;
             let Some(trial) = trial else { return Ok(None) };
             let generator = trial.candidate.generator();
-            trial.candidate.forget_earlier();
+            if self.root.strategy.round().is_empty() {
+                trial.candidate.forget_earlier();
+            }
             if self.cycles.leads_back(&trial) {
                 if trial.candidate.may_keep_measure() {
                     self.tally.blame(generator, &CycleGuard::returned(), observer);
@@ -280,7 +282,7 @@ impl<S: State> Search<S> {
             let files = state.write();
             let commit = Commit {
                 generator: self.tally.generators[generator].name.clone(),
-                message: trial.candidate.message(&previous, &state),
+                message: self.root.strategy.message(&trial.candidate, &state),
                 size: after.size(),
                 id: after.id,
                 files: files.clone(),
@@ -292,6 +294,9 @@ impl<S: State> Search<S> {
             self.trust.samples.committed(Sample::new(after.id, files, self.jobs.limits, true));
         }
         let gain = commits.then(|| before.size().saturating_sub(after.size()));
+        if self.root.strategy.is_repeating() {
+            self.tally.take_back_success(generator);
+        }
         self.tally.count(generator, verdict, gain);
         self.root.descend(verdict == Verdict::Present);
         Ok(())

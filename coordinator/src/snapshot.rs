@@ -11,7 +11,7 @@ use bytes::Bytes;
 use panga_formats::{AnyGenerator, LazyList, State};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::build::Summary;
+use crate::build::{Summary, in_parallel};
 use crate::candidate::{Candidate, LazyItem, Listing};
 
 /// The hash of the contents of a state's files.
@@ -124,6 +124,15 @@ impl<S: State> Snapshot<S> {
     pub fn listing(&self, generators: &[AnyGenerator<S>], generator: usize) -> Arc<Listing<S>> {
         let list = || Arc::new(Listing::new(generator, generators[generator].list(&self.state())));
         self.listings.borrow_mut().entry(generator).or_insert_with(list).clone()
+    }
+
+    /// Lists the edits of all `generators` on all cores.
+    pub fn list_all(&self, generators: &[AnyGenerator<S>]) {
+        let (state, mut listings) = (self.state(), self.listings.borrow_mut());
+        let missing = Vec::from_iter((0..generators.len()).filter(|it| !listings.contains_key(it)));
+        listings.extend(in_parallel(&missing, self.bytes, |&index| {
+            (index, Arc::new(Listing::new(index, generators[index].list(&state))))
+        }));
     }
 
     /// A position among the successors of `generator`, if that is lazy.

@@ -121,6 +121,12 @@ impl Tally {
         self.idle = idle.collect();
     }
 
+    /// Takes back the count of a success that was not committed, as it is about to be counted again.
+    pub(crate) fn take_back_success(&mut self, generator: usize) {
+        self.uncommitted -= 1;
+        self.generators[generator].candidates -= 1;
+    }
+
     /// Counts a verdict, with the gain if its candidate was committed.
     pub(crate) fn count(&mut self, generator: usize, verdict: Verdict, gain: Option<u64>) {
         let generator = &mut self.generators[generator];

@@ -5,7 +5,6 @@ mod jobs;
 mod plan;
 mod predictor;
 mod probes;
-mod ranked;
 mod tree;
 mod walk;
 

@@ -10,6 +10,7 @@ use super::jobs::Jobs;
 use super::probes::Probes;
 use super::tree::{Node, Trial};
 use super::walk::{Visit, Walk};
+use crate::build::{batch_size, in_parallel};
 use crate::candidate::Candidate;
 use crate::dispatcher::Dispatcher;
 use crate::strategy::Strategy;
@@ -28,6 +29,9 @@ pub fn plan<S: State>(
     race: bool,
     deadline: Instant,
 ) -> bool {
+    if !root.strategy.round().is_empty() {
+        return start_round(&*root.strategy, jobs, dispatcher, deadline);
+    }
     let window = dispatcher.window();
     let least_worth = LEAST_WORTH / window.max(1) as f64;
     // What has begun is kept at a lower worth than it takes to begin, or plans would dither.
@@ -63,6 +67,33 @@ pub fn plan<S: State>(
     let in_sight = std::iter::from_fn(|| probes.next(&jobs.predictor, least_worth / 4.0));
     probed.extend(in_sight.take(2 * window).map(|(_, key)| key));
     jobs.cancel_unless(dispatcher, |job| walk.reaches(job.id) || probed.contains(&job.key));
+    true
+}
+
+/// Starts the candidates of a round in order, as far as there are slots.
+fn start_round<S: State>(
+    strategy: &dyn Strategy<S>,
+    jobs: &mut Jobs,
+    dispatcher: &mut Dispatcher,
+    deadline: Instant,
+) -> bool {
+    let round = strategy.round();
+    let ids: HashSet<_> = round.iter().map(|each| each.successor.id).collect();
+    jobs.cancel_unless(dispatcher, |job| ids.contains(&job.id));
+    let waits = |id| jobs.verdict(id).is_none() && !jobs.is_running(id);
+    let waiting = round.iter().filter(|each| waits(each.successor.id));
+    let waiting = Vec::from_iter(waiting.take(dispatcher.free_slots()));
+    let bytes = strategy.current().bytes;
+    for batch in waiting.chunks(batch_size(bytes)) {
+        let candidates = Vec::from_iter(batch.iter().map(|each| &each.candidate));
+        let files = in_parallel(&candidates, bytes, |each| each.build().map(|it| it.write()));
+        for (each, files) in batch.iter().zip(files) {
+            jobs.start(dispatcher, &Trial::prepared(each, strategy), files, true);
+        }
+        if Instant::now() > deadline {
+            return false;
+        }
+    }
     true
 }
 

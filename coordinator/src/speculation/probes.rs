@@ -6,8 +6,8 @@ use std::rc::Rc;
 use panga_formats::{Key, State};
 
 use super::predictor::{Features, Predictor};
-use super::ranked::Ranked;
 use crate::candidate::{Candidate, Selection, halves};
+use crate::ranked::Ranked;
 use crate::strategy::Strategy;
 
 /// What a half is worth against its chunk, as it is needed a whole pass later.
@@ -56,7 +56,7 @@ impl<S: State> Probes<S> {
                 }
             };
             self.allowance -= 1;
-            let candidate = Candidate::Edits(selection.with(selection.chunk.clone()));
+            let candidate = self.strategy.complete(selection.with(selection.chunk.clone()));
             let features = Features::new(&candidate, &*self.strategy);
             let evidence = predictor.evidence(&features);
             if selection.chunk.len() > 1 {

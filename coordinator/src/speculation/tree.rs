@@ -10,7 +10,7 @@ use super::predictor::Features;
 use crate::build::{Built, Unfit};
 use crate::candidate::Candidate;
 use crate::snapshot::Snapshot;
-use crate::strategy::{Outcome, Strategy};
+use crate::strategy::{Outcome, Prepared, Strategy};
 
 /// The lazy generators that were given up on the way to a node, and why. Each future has its own,
 /// so a fault on a state that is never committed leaves no trace.
@@ -33,6 +33,14 @@ impl<S: State> Trial<S> {
         let features = Features::new(&candidate, strategy);
         let successor = Rc::new(Snapshot::of(candidate.clone(), summary));
         Ok((Self { candidate, features, successor }, files))
+    }
+
+    pub fn prepared(
+        Prepared { candidate, successor }: &Prepared<S>,
+        strategy: &dyn Strategy<S>,
+    ) -> Self {
+        let features = Features::new(candidate, strategy);
+        Self { candidate: candidate.clone(), features, successor: successor.clone() }
     }
 }
 
@@ -81,6 +89,14 @@ impl<S: State> Node<S> {
                     break;
                 }
                 self.strategy = self.strategy.after(Outcome::Skipped);
+                if self.strategy.is_between_passes() && Instant::now() <= deadline {
+                    continue;
+                }
+            }
+            if let Some(next) = self.strategy.round().first() {
+                // What follows a round depends on too many verdicts to be played ahead.
+                self.trial = needed.then(|| Trial::prepared(next, &*self.strategy));
+                break;
             }
             let candidate = self.strategy.candidate()?;
             if !needed && candidate.may_hang() {
@@ -88,11 +104,14 @@ impl<S: State> Node<S> {
             }
             let outcome = if self.has_ended(&candidate) {
                 Outcome::Ended
-            } else if let Ok((trial, files)) = Trial::of(candidate, &*self.strategy) {
-                (self.trial, self.files) = (Some(trial), Some(files));
-                break;
             } else {
-                Outcome::Skipped
+                match Trial::of(candidate, &*self.strategy) {
+                    Ok((trial, files)) => {
+                        (self.trial, self.files) = (Some(trial), Some(files));
+                        break;
+                    }
+                    Err(unfit) => unfit.into(),
+                }
             };
             self.strategy = self.strategy.after(outcome);
             if Instant::now() > deadline {
@@ -142,7 +161,7 @@ impl<S: State> Node<S> {
     ) -> Self {
         let outcome = match present {
             true => Outcome::Present(trial.successor.clone()),
-            false => Outcome::Rejected { size: trial.successor.size() },
+            false => Outcome::Rejected(trial.successor.clone()),
         };
         Self::new(strategy.after(outcome), given_up.clone())
     }

@@ -8,9 +8,9 @@ use foldhash::HashSet;
 use panga_formats::State;
 
 use super::jobs::Jobs;
-use super::ranked::Ranked;
 use super::tree::{GivenUp, Node, Trial};
 use crate::dispatcher::Dispatcher;
+use crate::ranked::Ranked;
 use crate::snapshot::ContentId;
 use crate::strategy::Strategy;
 

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use panga_formats::{Key, Stage, State};
 
 use super::excursion::Excursion;
-use super::{Generators, Outcome, Strategy};
+use super::{Generators, Outcome, Prepared, Strategy};
 use crate::build::Bounds;
 use crate::candidate::{Candidate, Selection};
 use crate::snapshot::Snapshot;
@@ -17,6 +17,8 @@ use crate::snapshot::Snapshot;
 const SLACK: u64 = 64;
 /// A detour that led nowhere is followed again once the state has shrunk to this share.
 const RETRY_SHARE: f64 = 0.7;
+/// Most steps of an excursion fail, so spare jobs are best spent on the next ones.
+const EXCURSION_CHANCE: f64 = 0.05;
 
 pub struct Detours<S> {
     inner: Rc<dyn Strategy<S>>,
@@ -73,10 +75,21 @@ impl<S: State> Strategy<S> for Detours<S> {
         self.excursion.as_ref().map(Excursion::candidate).or_else(|| self.inner.candidate())
     }
 
+    fn round(&self) -> &[Prepared<S>] {
+        self.inner.round()
+    }
+
+    fn is_repeating(&self) -> bool {
+        self.inner.is_repeating()
+    }
+
     fn bounds(&self, candidate: &Candidate<S>) -> Bounds {
         let bounds = self.inner.bounds(candidate);
         match &self.excursion {
-            Some(excursion) => Bounds { most_cost: bounds.most_cost, ..excursion.bounds() },
+            Some(excursion) => {
+                let Bounds { id, measure, .. } = excursion.bounds();
+                Bounds { id, measure, ..bounds }
+            }
             None if self.may_grow(candidate) => {
                 Bounds { measure: None, most_size: 2 * self.current().size() + SLACK, ..bounds }
             }
@@ -92,6 +105,10 @@ impl<S: State> Strategy<S> for Detours<S> {
         self.open_detour(successor).is_none() && self.inner.commits(successor)
     }
 
+    fn message(&self, candidate: &Candidate<S>, after: &S) -> String {
+        self.inner.message(candidate, after)
+    }
+
     fn after(&self, outcome: Outcome<S>) -> Rc<dyn Strategy<S>> {
         let (generators, mut failed) = (self.generators.clone(), self.failed.clone());
         let home = self.current();
@@ -103,7 +120,7 @@ impl<S: State> Strategy<S> for Detours<S> {
             (Outcome::Present(state), Some(excursion)) => {
                 Some(excursion.after_success(&generators, home, state.clone()))
             }
-            (Outcome::Rejected { .. }, Some(excursion)) => Some(excursion.after_failure(1)),
+            (Outcome::Rejected(_), Some(excursion)) => Some(excursion.after_failure(1)),
             (_, Some(excursion)) => Some(excursion.after_failure(0)),
             (_, None) => None,
         };
@@ -113,18 +130,22 @@ impl<S: State> Strategy<S> for Detours<S> {
             Some(_) => {
                 let detour = self.inner.candidate().map(|detour| (detour.key(), home.size()));
                 Rc::make_mut(&mut failed).extend(detour);
-                (self.inner.after(Outcome::Rejected { size: home.size() }), None)
+                (self.inner.after(Outcome::Rejected(home.clone())), None)
             }
         };
         Rc::new(Self { inner, generators, failed, excursion })
     }
 
     fn chance(&self, generator: usize) -> f64 {
-        self.inner.chance(generator)
+        self.at_work().map_or(EXCURSION_CHANCE, |inner| inner.chance(generator))
     }
 
     fn generators_ahead(&self) -> Vec<(usize, f64)> {
         self.at_work().map(Strategy::generators_ahead).unwrap_or_default()
+    }
+
+    fn complete(&self, selection: Selection<S>) -> Candidate<S> {
+        self.inner.complete(selection)
     }
 
     fn chunks_ahead(&self, generator: usize, limit: usize) -> Vec<Selection<S>> {

@@ -6,7 +6,7 @@ use panga_coordinator::SearchOptions;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use crate::numbers::{Numbers, all_generators, remove};
+use crate::numbers::{Numbers, all_generators, decrement, remove};
 use crate::simulation::{Simulation, numbers_of};
 
 /// The evaluations and the rounds that it takes to find 40 numbers among 2,000.
@@ -30,6 +30,16 @@ fn probing_turns_workers_into_fewer_rounds() {
         let (_, parallel) = needles(workers);
         assert!(parallel * speed_up <= rounds, "{workers} workers: {parallel} rounds of {rounds}");
     }
+}
+
+#[test]
+fn a_long_run_of_small_successes_takes_few_evaluations() {
+    let mut simulation = Simulation::judging(1, |numbers| numbers[0] >= 100);
+    let run = simulation.search(Numbers(vec![300]), vec![decrement()], SearchOptions::default());
+    assert_eq!(run.best.0, [100]);
+    assert!(simulation.started.len() <= 50, "{} evaluations", simulation.started.len());
+    let messages = run.commits.iter().map(|commit| commit.message.matches("decrement").count());
+    assert_eq!(messages.sum::<usize>(), 200);
 }
 
 #[test]

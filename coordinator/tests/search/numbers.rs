@@ -59,6 +59,12 @@ pub fn remove() -> AnyGenerator<Numbers> {
     AnyGenerator::new(AtEach("remove", Stage::Coarse, |_, _| None))
 }
 
+/// Lowers each number by one, so the same edit is on offer again after a commit.
+pub fn decrement() -> AnyGenerator<Numbers> {
+    let lower = |numbers: &[u16], at: usize| Some(numbers[at].saturating_sub(1));
+    AnyGenerator::new(AtEach("decrement", Stage::Fine, lower))
+}
+
 pub fn all_generators() -> Vec<AnyGenerator<Numbers>> {
     vec![
         remove(),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use panga_formats::Key;
 
 use crate::candidate::{Chunk, Listing, halves};
+use crate::strategy::matching::matched;
 
 /// What is to be done with a run of edits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,50 +88,10 @@ impl Remembered {
         runs.into_iter().map(regroup).collect()
     }
 
-    /// The group of each of `keys`, if it has one. Equal keys are matched up in order.
+    /// The group of each of `keys`, if it has one.
     fn owners(&self, keys: &[Key]) -> impl Iterator<Item = Option<usize>> {
-        // Keys that are mere positions shift when edits go. If just the accepted edits are missing,
-        // the others have moved up.
-        let left: usize = self.groups.iter().map(|group| group.edits.len()).sum();
-        let has_moved_up = keys.len() == left && self.keys.starts_with(keys);
-        let mut rest = (self.groups.iter().enumerate())
-            .flat_map(|(index, group)| group.edits.clone().map(move |old| (old, index)))
-            .enumerate()
-            .map(move |(new, (old, index))| {
-                (self.keys[if has_moved_up { new } else { old }], index)
-            })
-            .peekable();
-        let mut sorted: Option<Lookup> = None;
-        keys.iter().map(move |key| {
-            // Until the lists part, which they seldom do between passes, nothing needs sorting.
-            match rest.next_if(|(next, _)| next == key) {
-                Some((_, group)) => Some(group),
-                None => {
-                    sorted.get_or_insert_with(|| Lookup::new(rest.by_ref().collect())).take(key)
-                }
-            }
-        })
-    }
-}
-
-/// Keys with their groups, each of which is handed out once.
-struct Lookup {
-    known: Vec<(Key, usize)>,
-    /// At each key's first entry, how many of its entries are taken.
-    taken: Vec<u32>,
-}
-
-impl Lookup {
-    fn new(mut known: Vec<(Key, usize)>) -> Self {
-        known.sort_unstable();
-        Self { taken: vec![0; known.len()], known }
-    }
-
-    fn take(&mut self, key: &Key) -> Option<usize> {
-        let first = self.known.partition_point(|(other, _)| other < key);
-        let entry = self.known.get(first + *self.taken.get(first)? as usize);
-        let (_, group) = entry.filter(|(other, _)| other == key)?;
-        self.taken[first] += 1;
-        Some(*group)
+        let groups = self.groups.iter().enumerate();
+        let left = groups.flat_map(|(index, group)| group.edits.clone().map(move |at| (at, index)));
+        matched(&self.keys, left, keys)
     }
 }

@@ -12,8 +12,11 @@ use panga_formats::{Stage, State};
 use self::groups::Group;
 use self::pass::Pass;
 use self::statistics::Statistics;
-use super::{Generators, Outcome, Strategy};
+use super::deferral::Deferral;
+use super::{Generators, Outcome, Strategy, cleanups, priors};
+use crate::build::Bounds;
 use crate::candidate::{Candidate, Chunk, LazyItem, Selection};
+use crate::chain::Step;
 use crate::snapshot::Snapshot;
 
 /// A pass is left unfinished only for a generator that promises this many times as much.
@@ -25,6 +28,9 @@ pub struct Adaptive<S> {
     statistics: Vec<Statistics>,
     /// `None` between passes and when the search is over.
     turn: Option<Turn<S>>,
+    deferral: Deferral,
+    /// The clean-ups that go on top of the candidates of the pass.
+    cleanups: Rc<[Step<S>]>,
 }
 
 /// The generator that is at work, and how far it has got.
@@ -37,7 +43,15 @@ impl<S: State> Adaptive<S> {
     pub fn new(generators: Generators<S>, original: Rc<Snapshot<S>>) -> Self {
         let statistics =
             generators.iter().map(|each| Statistics::new(each.about().stage)).collect();
-        Self { generators, current: original, statistics, turn: None }
+        let deferral = Deferral::new(&original);
+        Self {
+            generators,
+            current: original,
+            statistics,
+            turn: None,
+            deferral,
+            cleanups: Rc::new([]),
+        }
     }
 
     /// The generators that have work left, with what they promise, the next one first.
@@ -56,7 +70,19 @@ impl<S: State> Adaptive<S> {
         ranking
     }
 
+    /// Applies the edits of clean-ups that are new, and so follow from a cut. Those that the
+    /// current state has already may well be needed.
+    fn new_cleanups(&self) -> Rc<[Step<S>]> {
+        let old = |index| self.current.listing(&self.generators, index).keys().to_vec();
+        let all = cleanups::all(&self.generators, &self.current);
+        all.map(|index| cleanups::step(&self.generators[index], old(index))).collect()
+    }
+
     fn begin_pass(&mut self) {
+        if self.ranking().is_empty() {
+            self.deferral.relax();
+            self.statistics.iter_mut().for_each(Statistics::admit_deferred);
+        }
         while let Some(&(generator, _)) = self.ranking().first() {
             if let Some(first) = self.current.lazy_item(&self.generators, generator, 0) {
                 let next =
@@ -69,6 +95,9 @@ impl<S: State> Adaptive<S> {
             self.statistics[generator].begin(self.current.id, self.current.size(), sweep);
             let pass = Pass::new(listing, groups);
             if pass.chunk().is_some() {
+                // A sweep may be the last, which has to try each edit as it is.
+                let is_sweep = self.statistics[generator].is_sweeping(self.current.id);
+                self.cleanups = if is_sweep { Rc::new([]) } else { self.new_cleanups() };
                 self.turn = Some(Turn::Edits(pass));
                 return;
             }
@@ -92,16 +121,21 @@ impl<S: State> Adaptive<S> {
 
     /// Counts the outcome of a chunk of `edits`. Returns whether it was committed, if it was evaluated.
     fn count(&mut self, generator: usize, edits: usize, outcome: Outcome<S>) -> Option<bool> {
-        let before = self.current.size();
-        let (size, committed) = match outcome {
+        let (successor, committed) = match outcome {
             Outcome::Skipped | Outcome::Ended => return None,
-            Outcome::Rejected { size } => (size, false),
-            Outcome::Present(state) => {
-                self.current = state;
-                (self.current.size(), true)
+            Outcome::Deferred => {
+                self.statistics[generator].defer();
+                return None;
             }
+            Outcome::Rejected(successor) => (successor, false),
+            Outcome::Present(successor) => (successor, true),
         };
-        self.statistics[generator].count(edits, before.saturating_sub(size), committed);
+        self.statistics[generator].count(edits, priors::gain(&self.current, &successor), committed);
+        self.deferral.evaluated(&successor);
+        if committed {
+            self.deferral.committed(&successor);
+            self.current = successor;
+        }
         Some(committed)
     }
 
@@ -141,15 +175,24 @@ impl<S: State> Strategy<S> for Adaptive<S> {
     }
 
     fn is_between_passes(&self) -> bool {
-        self.turn.is_none()
-            && !self.statistics.iter().all(|each| each.is_exhausted(self.current.id))
+        let is_done =
+            |each: &Statistics| each.is_exhausted(self.current.id) && !each.has_deferred();
+        self.turn.is_none() && !self.statistics.iter().all(is_done)
     }
 
     fn candidate(&self) -> Option<Candidate<S>> {
         Some(match self.turn.as_ref()? {
-            Turn::Edits(pass) => Candidate::Edits(pass.selection(pass.chunk()?)),
+            Turn::Edits(pass) => self.complete(pass.selection(pass.chunk()?)),
             Turn::Lazy(item) => Candidate::Lazy(item.at(item.position)),
         })
+    }
+
+    fn complete(&self, selection: Selection<S>) -> Candidate<S> {
+        Candidate::Edits(selection).then(self.cleanups.iter().cloned())
+    }
+
+    fn bounds(&self, _: &Candidate<S>) -> Bounds {
+        self.deferral.bounds(&self.current)
     }
 
     fn after(&self, outcome: Outcome<S>) -> Rc<dyn Strategy<S>> {
@@ -158,6 +201,8 @@ impl<S: State> Strategy<S> for Adaptive<S> {
             current: self.current.clone(),
             statistics: self.statistics.clone(),
             turn: None,
+            cleanups: self.cleanups.clone(),
+            ..*self
         };
         match &self.turn {
             None => next.begin_pass(),

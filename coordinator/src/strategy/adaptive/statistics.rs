@@ -1,6 +1,6 @@
 //! What a generator has gained so far, and the gain per evaluation to expect of it from here on.
 //!
-//! The constants only order the work. They were chosen on a score of real reductions, and changing
+//! The constants only order the work. They were chosen with `bench/tune.py`, and changing
 //! one changes which minimal result a run ends at, but not that it is minimal.
 
 use std::rc::Rc;
@@ -10,14 +10,12 @@ use panga_formats::Stage;
 use super::groups::{Group, Plan, Remembered};
 use crate::candidate::Listing;
 use crate::snapshot::ContentId;
-use crate::strategy::priors::{LEAST_GAIN, untried_chance};
+use crate::strategy::priors::{LEAST_GAIN, SMALL_GAIN, removes_little, untried_chance};
 
 /// How much of a success rate survives each further evaluation.
 const DECAY: f64 = 0.9;
 /// The share of a state that all edits of an untried generator are taken to remove.
 const UNTRIED_SHARE: f64 = 0.3;
-/// The same in units of size, for generators that remove little however large the state is.
-const UNTRIED_GAIN: f64 = 3.0;
 /// The chance that an edit which failed alone succeeds once nearly all of the state has gone.
 const RETRY_CHANCE: f64 = 0.2;
 /// Below this success rate, halving a group of up to [`SMALL_GROUP`] edits costs more than it saves.
@@ -48,6 +46,8 @@ pub struct Statistics {
     singles_began: u64,
     /// Where a lazy generator goes on, as long as the state stays the same.
     next_item: usize,
+    /// Whether an edit has been deferred since the latest sweep began.
+    has_deferred: bool,
 }
 
 impl Statistics {
@@ -61,6 +61,7 @@ impl Statistics {
             sweep_began: None,
             singles_began: 0,
             next_item: 0,
+            has_deferred: false,
         }
     }
 
@@ -74,15 +75,35 @@ impl Statistics {
         self.remembered.is_some()
     }
 
-    /// Counts the evaluation of a chunk of `edits` that would lower the size by `removed`.
-    pub fn count(&mut self, edits: usize, removed: u64, success: bool) {
+    /// Whether a sweep of single edits has begun on this very state.
+    pub fn is_sweeping(&self, state: ContentId) -> bool {
+        self.sweep_began == Some(state)
+    }
+
+    pub fn has_deferred(&self) -> bool {
+        self.has_deferred
+    }
+
+    pub fn defer(&mut self) {
+        self.has_deferred = true;
+    }
+
+    /// Makes it sweep again if it has deferred an edit.
+    pub fn admit_deferred(&mut self) {
+        if std::mem::take(&mut self.has_deferred) {
+            self.sweep_began = None;
+        }
+    }
+
+    /// Counts the evaluation of a chunk of `edits` that would gain `removed`.
+    pub fn count(&mut self, edits: usize, removed: f64, success: bool) {
         let recent = self.recent;
         self.recent = Recent {
             evaluations: recent.evaluations * DECAY + 1.0,
             successes: recent.successes * DECAY + f64::from(success),
             // Chunks halve from pass to pass, and the latest say most about the next.
             edits: recent.edits / 2.0 + edits as f64,
-            removed: recent.removed / 2.0 + removed as f64,
+            removed: recent.removed / 2.0 + removed,
         };
     }
 
@@ -94,9 +115,7 @@ impl Statistics {
     pub fn expected_gain(&self, size: u64) -> f64 {
         let size = size.max(1) as f64;
         if self.recent.evaluations == 0.0 {
-            let removes_little =
-                matches!(self.stage, Stage::Quadratic | Stage::Detour | Stage::Polish);
-            let gain = if removes_little { UNTRIED_GAIN } else { UNTRIED_SHARE * size };
+            let gain = if removes_little(self.stage) { SMALL_GAIN } else { UNTRIED_SHARE * size };
             return gain * self.success_rate();
         }
         if self.granularity > 0.0 {
@@ -143,7 +162,7 @@ impl Statistics {
     /// Notes the state on which a pass begins.
     pub fn begin(&mut self, state: ContentId, size: u64, sweep: bool) {
         if sweep {
-            self.sweep_began = Some(state);
+            (self.sweep_began, self.has_deferred) = (Some(state), false);
         }
         let is_bisecting =
             self.remembered.is_none() || (self.granularity * size as f64).round() > 1.0;
