@@ -37,6 +37,8 @@ pub struct SearchOptions {
     pub seed: u64,
     /// Commit whichever success arrives first. The result then depends on timing.
     pub race: bool,
+    /// Search in rounds of this many candidates, in place of `strategy`.
+    pub width: Option<NonZeroU32>,
 }
 
 /// A step to a smaller state that shows the behaviour.

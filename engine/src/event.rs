@@ -59,6 +59,8 @@ pub enum Event<'a> {
         /// How many verdicts the journal has.
         known: usize,
     },
+    /// The run has so many slots that a search in rounds of this width would be faster. Told once.
+    WidthSuggested(u32),
     /// The run has turned to something else.
     Phase(Phase<'a>),
     /// A generator has had its first fault that counts, of which a notice has told.

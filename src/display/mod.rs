@@ -153,6 +153,9 @@ impl Listener for Display {
                     counted(known, "evaluation")
                 ));
             }
+            Event::WidthSuggested(width) => self.say(&format!(
+                "With this many slots, --width {width} would be faster. The result may differ."
+            )),
             Event::Phase(phase) => self.turn_to(phase),
             Event::Working { seconds, evaluations, busy, slots } => {
                 self.tick(seconds, evaluations, busy, slots)

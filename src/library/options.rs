@@ -64,7 +64,15 @@ impl<'a> Options<'a> {
         self
     }
 
-    /// Decides the order in which first-choice tries edits. A lazy generator keeps its own order.
+    /// Searches in rounds of this many candidates, which is faster on as many slots. The result
+    /// depends on the width. 0 means no rounds.
+    pub fn width(mut self, width: u32) -> Self {
+        self.config.search.width = NonZeroU32::new(width);
+        self
+    }
+
+    /// Decides the random choices of first-choice and of a search in rounds. A lazy generator keeps
+    /// its own order.
     pub fn seed(mut self, seed: u64) -> Self {
         self.config.search.seed = Some(seed);
         self

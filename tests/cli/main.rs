@@ -25,4 +25,5 @@ mod settings;
 mod several_files;
 mod stored;
 mod trust;
+mod width;
 mod workdir;

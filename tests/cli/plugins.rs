@@ -53,8 +53,9 @@ fn successors(dir: &Workdir, input: &str) -> Result<String, String> {
 }
 
 #[test]
-fn a_plugin_reduces_under_both_strategies_and_any_number_of_jobs() {
-    for options in ["-j1", "-j8", "-j1 --strategy first-choice", "-j8 --strategy first-choice"] {
+fn a_plugin_reduces_under_every_strategy_and_any_number_of_jobs() {
+    let searches = ["", "--strategy first-choice", "--width 4"];
+    for options in searches.iter().flat_map(|it| [1, 8].map(|jobs| format!("{it} -j{jobs}"))) {
         let dir = with_plugin(Workdir::with_lines(8), "yield from drops(request)");
         let printed = reduce(&dir, &format!("--generators mine {options}"));
         assert_eq!(dir.read("out/in.txt"), "1\n6\n");

@@ -11,6 +11,7 @@ mod first_choice;
 mod matching;
 mod priors;
 mod shuffle;
+mod wide;
 
 use std::rc::Rc;
 
@@ -44,12 +45,13 @@ pub fn start<S: State>(
     original: Rc<Snapshot<S>>,
 ) -> Rc<dyn Strategy<S>> {
     let (all, seed) = (generators.clone(), options.seed);
-    let strategy: Rc<dyn Strategy<S>> = match (options.strategy) {
-        (StrategyKind::Adaptive) => {
+    let strategy: Rc<dyn Strategy<S>> = match (options.width, options.strategy) {
+        (Some(width), _) => Rc::new(wide::Wide::new(all, original, width.get() as usize, seed)),
+        (None, StrategyKind::Adaptive) => {
             let adaptive = Rc::new(adaptive::Adaptive::new(all.clone(), original));
             Rc::new(batching::Batching::new(adaptive, all))
         }
-        (StrategyKind::FirstChoice) => {
+        (None, StrategyKind::FirstChoice) => {
             Rc::new(first_choice::FirstChoice::new(all, original, seed))
         }
     };

@@ -1,5 +1,6 @@
 //! Edits that make the state larger, so that others can make it smaller.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use panga_coordinator::{SearchOptions, StrategyKind};
@@ -44,9 +45,10 @@ fn generators() -> Vec<AnyGenerator<Numbers>> {
     vec![remove(), AnyGenerator::new(Split)]
 }
 
-fn strategies() -> [SearchOptions; 2] {
-    [StrategyKind::Adaptive, StrategyKind::FirstChoice]
-        .map(|strategy| SearchOptions { strategy, ..SearchOptions::default() })
+fn strategies() -> [SearchOptions; 3] {
+    let usual = SearchOptions::default();
+    let first_choice = SearchOptions { strategy: StrategyKind::FirstChoice, ..usual };
+    [usual, first_choice, SearchOptions { width: NonZeroU32::new(8), ..usual }]
 }
 
 #[test]

@@ -3,6 +3,8 @@
 mod detours;
 mod economy;
 mod faults;
+mod graph;
+mod interactions;
 mod journal;
 mod limits;
 mod machines;

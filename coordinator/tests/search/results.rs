@@ -1,5 +1,7 @@
 //! What a search returns, whatever the workers do.
 
+use std::collections::HashSet;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -59,7 +61,16 @@ fn bugs() -> impl Strategy<Value = Bug> {
 
 fn options() -> impl Strategy<Value = SearchOptions> {
     let kinds = prop::sample::select(&[StrategyKind::Adaptive, StrategyKind::FirstChoice]);
-    (kinds, any::<u64>()).prop_map(|(strategy, seed)| SearchOptions { strategy, seed, race: false })
+    (kinds, any::<u64>()).prop_map(|(strategy, seed)| SearchOptions {
+        strategy,
+        seed,
+        ..SearchOptions::default()
+    })
+}
+
+fn wide_options() -> impl Strategy<Value = SearchOptions> {
+    (prop_oneof![1..4u32, 4..24u32].prop_map(NonZeroU32::new), any::<u64>())
+        .prop_map(|(width, seed)| SearchOptions { width, seed, ..SearchOptions::default() })
 }
 
 proptest! {
@@ -72,7 +83,10 @@ proptest! {
 
     #[test]
     fn any_number_of_workers_commits_what_one_does(
-        bug in bugs(), options in options(), workers in 2..40usize, disorder: u64,
+        bug in bugs(),
+        options in prop_oneof![options(), wide_options()],
+        workers in 2..40usize,
+        disorder: u64,
     ) {
         let original = || Numbers(bug.original.clone());
         let alone = bug.simulation(1).search(original(), all_generators(), options);
@@ -98,7 +112,7 @@ proptest! {
 
 #[test]
 fn a_race_commits_a_later_success_that_arrives_first() {
-    let options = SearchOptions { strategy: StrategyKind::FirstChoice, seed: 0, race: true };
+    let options = SearchOptions { strategy: StrategyKind::FirstChoice, ..Default::default() };
     let first_commit = |race, disorder| {
         let mut simulation = Simulation::judging(8, |_| true).disordered(disorder);
         let run = simulation.search(
@@ -166,10 +180,11 @@ impl Generator for Tick {
 
 #[test]
 fn a_generator_without_a_measure_never_returns_to_a_committed_state() {
-    for workers in [1, 16] {
+    for (workers, width) in [(1, None), (16, None), (16, NonZeroU32::new(8))] {
+        let options = SearchOptions { width, ..SearchOptions::default() };
         let mut simulation = Simulation::new(workers, |_| Ok(evaluation(Verdict::Present)));
-        let run =
-            simulation.search(Hour(0), vec![AnyGenerator::new(Tick)], SearchOptions::default());
-        assert_eq!((run.commits.len(), run.best.0), (11, 11));
+        let run = simulation.search(Hour(0), vec![AnyGenerator::new(Tick)], options);
+        let hours = HashSet::<u8>::from_iter(run.commits.iter().map(|it| it.files[0][0]));
+        assert_eq!((hours.len(), run.best.0), (run.commits.len(), 11));
     }
 }

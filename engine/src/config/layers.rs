@@ -20,6 +20,7 @@ impl RunConfig {
     pub fn over(&self, lower: &Self) -> Self {
         let mut lower = lower.clone();
         lower.behaviour.conditions.give_way_to(&self.behaviour.conditions);
+        lower.search.give_way_to(&self.search);
         if self.sas.sas_stage.is_some() {
             lower.sas.sas_stage = None;
         }

@@ -27,6 +27,11 @@ pub use self::values::{
 };
 use crate::Error;
 
+/// Planning a round takes time and memory in proportion to its width.
+const MAX_WIDTH: u32 = 4096;
+/// On fewer slots, a search in rounds is no faster than the default one.
+const LEAST_WIDE_SLOTS: usize = 16;
+
 /// The file that holds the settings of the runs in its folder.
 pub const FILE_NAME: &str = "panga.toml";
 
@@ -178,7 +183,11 @@ settings! {
         #[arg(long, value_parser = flags::strategies(), help_heading = "Search")]
         pub strategy: Option<StrategyKind>,
 
-        /// Decides the order of edits under first-choice, and is passed to plug-ins [default: 0]
+        /// Search in rounds of N candidates, which is faster on N slots. The result depends on N
+        #[arg(long, value_name = "N", help_heading = "Search")]
+        pub width: Option<NonZeroU32>,
+
+        /// Decides the random choices of first-choice and --width, and is passed to plug-ins [default: 0]
         #[arg(long, value_name = "N", help_heading = "Search")]
         pub seed: Option<u64>,
 
@@ -307,6 +316,7 @@ impl RunConfig {
         self.behaviour.steps(&self.limits)?;
         self.environment.broker.validate()?;
         self.input.validate()?;
+        self.search.validate()?;
         let SasConfig { translate, sas_stage } = &self.sas;
         ConfigError::unless_both([
             ("translate", translate.is_some()),
@@ -339,12 +349,44 @@ impl GeneratorConfig {
 }
 
 impl SearchConfig {
+    fn validate(&self) -> Result<(), ConfigError> {
+        let Some(width) = self.width else { return Ok(()) };
+        let problem = if width.get() > MAX_WIDTH {
+            format!("--width may be at most {MAX_WIDTH}, not {width}")
+        } else if self.race {
+            "--width and --race exclude each other: a round waits for all its verdicts".into()
+        } else if self.strategy == Some(StrategyKind::FirstChoice) {
+            "--width and --strategy first-choice exclude each other: give one of them".into()
+        } else {
+            return Ok(());
+        };
+        Err(ConfigError::new("width", problem))
+    }
+
+    /// Forgets what a higher layer of settings excludes.
+    fn give_way_to(&mut self, higher: &Self) {
+        if higher.width.is_some() {
+            (self.strategy, self.race) = (None, false);
+        }
+        if higher.strategy.is_some() || higher.race {
+            self.width = None;
+        }
+    }
+
+    /// The width that would make better use of this many slots, unless the user has chosen how to
+    /// search.
+    pub fn suggested_width(&self, slots: usize) -> Option<u32> {
+        let is_open = self.width.is_none() && self.strategy.is_none() && !self.race;
+        (is_open && slots >= LEAST_WIDE_SLOTS).then(|| slots.min(MAX_WIDTH as usize) as u32)
+    }
+
     /// With the defaults filled in.
     pub fn options(&self) -> SearchOptions {
         SearchOptions {
             strategy: self.strategy.unwrap_or_default(),
             seed: self.seed.unwrap_or_default(),
             race: self.race,
+            width: self.width,
         }
     }
 

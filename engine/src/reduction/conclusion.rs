@@ -146,6 +146,7 @@ impl<S: State> Pipeline<'_, '_, '_, S> {
             first_run: self.first_run(),
             final_run: check.map(|check| self.describe(check)),
             strategy: options.strategy,
+            width: options.width.map(Into::into),
             seed: options.seed,
             repeat: self.config.search.repeat().get(),
             unit: subject.unit,

@@ -139,6 +139,7 @@ impl<S: State> Pipeline<'_, '_, '_, S> {
         if self.tracker.borrow().behind.is_some() {
             self.emit(Event::Phase(Phase::Replaying));
         }
+        self.tracker.borrow_mut().suggests_width_for = Some(self.config.search.clone());
         self.search()?;
         let behind = self.tracker.borrow().behind;
         if let Some(best) = behind.and(self.best()) {

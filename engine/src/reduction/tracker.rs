@@ -11,6 +11,7 @@ use panga_formats::input::Input;
 use panga_proto::Evaluator;
 
 use super::recent::RecentStates;
+use crate::config::SearchConfig;
 use crate::output::{FolderError, History, OutputFolder, Record, RunStore};
 use crate::report::{CommitSummary, diff};
 use crate::session::Session;
@@ -33,6 +34,8 @@ pub struct Tracker<'a, 'b> {
     pub first_files: Vec<Bytes>,
     pub recent: RecentStates,
     pub behind: Option<EarlierResult>,
+    /// The options of the search while it runs, until a width has been suggested for it.
+    pub suggests_width_for: Option<SearchConfig>,
     input: &'a Input,
     started: Instant,
     earlier_seconds: f64,
@@ -67,6 +70,7 @@ impl<'a, 'b> Tracker<'a, 'b> {
             first_files,
             recent,
             behind,
+            suggests_width_for: None,
             input,
             started,
             earlier_seconds,
@@ -183,6 +187,11 @@ impl Observer for SharedTracker<'_, '_, '_> {
         let mut tracker = self.0.borrow_mut();
         let (seconds, evaluations) = (tracker.seconds(), tracker.history.evaluations);
         tracker.session.emit(Event::Working { seconds, evaluations, busy, slots });
+        let search = tracker.suggests_width_for.as_ref();
+        if let Some(width) = search.and_then(|search| search.suggested_width(slots)) {
+            tracker.suggests_width_for = None;
+            tracker.session.emit(Event::WidthSuggested(width));
+        }
     }
 
     fn uploading(&mut self, sent: u64, total: u64) {

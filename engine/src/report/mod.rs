@@ -40,6 +40,7 @@ pub struct Report {
     pub confirmed: bool,
     pub final_run: Option<String>,
     pub strategy: StrategyKind,
+    pub width: Option<u32>,
     pub seed: u64,
     pub repeat: u32,
     pub unit: &'static str,

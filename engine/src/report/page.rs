@@ -47,7 +47,9 @@ pub fn page(report: &Report, files: &[Bytes]) -> String {
                 (commits(report))
                 footer {
                     "Panga " (report.panga_version) " · format " (report.format) " · strategy "
-                    (serde_json::json!(report.strategy).as_str().unwrap_or_default()) " · seed " (report.seed)
+                    (serde_json::json!(report.strategy).as_str().unwrap_or_default())
+                    @if let Some(width) = report.width { " · width " (width) }
+                    " · seed " (report.seed)
                 }
             }
         }

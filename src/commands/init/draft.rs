@@ -56,6 +56,7 @@ fn comment(key: &str) -> &'static str {
         "stdin" => "Every command gets the candidate on its standard input.",
         "timeout" => "The time that one command may take.",
         "memory" => "The memory that one command may take.",
+        "width" => "Search in rounds of this many candidates, one for each slot.",
         "exit-code" => "Condition: it exits with this code.",
         "signal" => "Condition: it dies of this signal.",
         "hang" => "Condition: it is still running when the time is up.",
@@ -80,6 +81,7 @@ impl fmt::Display for Draft {
             out,
             "# `panga check` tries these settings once, and `panga reduce` reduces with them.\n\
              # Every option of `panga reduce --help` works as a key, and flags override keys.\n\
+             # On a pool of 16 slots or more, set width to their number: the search is then faster.\n\
              # The behaviour is present where all conditions hold.\n\
              format-version = {FORMAT_VERSION}\n{}",
             self.main

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
-use panga_engine::config::{FILE_NAME, RunConfig, Size, Time, ValueError};
+use panga_engine::config::{FILE_NAME, RunConfig, SearchConfig, Size, Time, ValueError};
 use panga_engine::{Checked, Event, describe, input};
 use panga_formats::input::Input;
 use panga_proto::{Ending, Excerpt, Number, Relation, Resource, StepResult};
@@ -41,6 +41,7 @@ pub fn init() -> Result<()> {
     if !needs_reference {
         interview.ask_for_control()?;
     }
+    interview.propose_width();
 
     say!("\nTrying it all together.");
     let mut checked = interview.try_out(&interview.draft)?;
@@ -92,6 +93,15 @@ impl Interview {
             }
             Ok(())
         })
+    }
+
+    /// This is no question, so that piped answers fit the interview on every machine.
+    fn propose_width(&mut self) {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        if let Some(width) = SearchConfig::default().suggested_width(cores) {
+            say!("\nThis machine has {cores} cores, so the file sets width = {width} to use them.");
+            self.draft.main.set("width", width);
+        }
     }
 
     fn ask_for_command(&mut self, input: &Input) -> Result<StepResult> {
