@@ -14,12 +14,15 @@ TOOLS = PROJECT / "target/bench-tools"
 
 def panga(given: Path | None) -> Path:
     """The given binary, or else a release build of this checkout."""
-    if given:
-        return given.resolve(strict=True)
+    return given.resolve(strict=True) if given else build("panga")
+
+
+def build(name: str) -> Path:
+    """A release build of one of this checkout's programs."""
     target = PROJECT / "target"
-    build = ["cargo", "build", "--release", "--locked", "--bin", "panga"]
-    subprocess.run([*build, "--target-dir", str(target)], cwd=PROJECT, check=True)
-    return target / "release/panga"
+    cargo = ["cargo", "build", "--release", "--locked", "--workspace", "--bin", name]
+    subprocess.run([*cargo, "--target-dir", str(target)], cwd=PROJECT, check=True)
+    return target / "release" / name
 
 
 def planner() -> Path:
