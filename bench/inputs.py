@@ -107,13 +107,14 @@ def program(functions: int, dice: random.Random) -> Files:
     return {"rules.py": "\n\n".join(parts)}
 
 
-KINDS: dict[str, Callable[[int, random.Random], Files]] = {
+Kind = Callable[[int, random.Random], Files]
+KINDS: dict[str, Kind] = {
     kind.__name__: kind for kind in (deliveries, dials, needles, program)
 }
 
 
-def write(kind: str, size: int, folder: Path) -> list[Path]:
-    files = KINDS[kind](size, random.Random(1))
+def write(kind: Kind, size: int, folder: Path) -> list[Path]:
+    files = kind(size, random.Random(1))
     for name, text in files.items():
         (folder / name).write_text(text)
     return [folder / name for name in files]
@@ -124,4 +125,4 @@ if __name__ == "__main__":
     parser.add_argument("kind", choices=KINDS)
     parser.add_argument("size", type=int, help="places, operators, lines or functions")
     options = parser.parse_args()
-    write(options.kind, options.size, Path())
+    write(KINDS[options.kind], options.size, Path())

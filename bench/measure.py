@@ -42,7 +42,7 @@ def run_throughput(panga: Panga, options: argparse.Namespace) -> None:
 
 
 def run_scale(panga: Panga, options: argparse.Namespace) -> None:
-    megabytes = {"sas": options.sas, "pddl": options.pddl}
+    megabytes = {format: getattr(options, format) for format in scale.KINDS}
     scale.measure(
         replace(panga, jobs=options.jobs), megabytes, options.seconds, options.sleep
     )
@@ -87,6 +87,8 @@ def parse_arguments() -> argparse.Namespace:
     ).add_argument
     add("--sas", type=float, nargs="*", default=[5, 50], help="sizes in MB")
     add("--pddl", type=float, nargs="*", default=[2, 20], help="sizes in MB")
+    add("--cpp", type=float, nargs="*", default=[0.5, 5], help="sizes in MB")
+    add("--json", type=float, nargs="*", default=[2, 20], help="sizes in MB")
     add("--jobs", type=positive, default=64, help="evaluations at once")
     add("--seconds", type=float, default=45, help="how long each run is watched")
     add("--sleep", type=float, default=12, help="seconds that an evaluation takes")

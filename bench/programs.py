@@ -5,11 +5,12 @@ Each part uses earlier ones, so that little can go alone, and the fault lies ami
 """
 
 import argparse
+import json
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from inputs import Files, below
+from inputs import Files, Kind, below, write
 
 WORDS = ["amount", "budget", "credit", "margin", "offset", "rating", "volume", "weight"]
 
@@ -187,8 +188,21 @@ def offices(parts: int, dice: random.Random) -> Files:
     return {"offices.yaml": regions + teams}
 
 
-KINDS: dict[str, Callable[[int, random.Random], Files]] = {
-    kind.__name__: kind for kind in (ledger, inventory, pipeline, offices)
+def orders(count: int, dice: random.Random) -> Files:
+    """JSON on one line, without a fault."""
+    rows = [
+        {
+            "id": n,
+            "note": f"{pick(dice, WORDS)}, {pick(dice, WORDS)} [{n}",
+            "items": [{pick(dice, WORDS): below(dice, 900)} for _ in range(3)],
+        }
+        for n in range(count)
+    ]
+    return {"orders.json": json.dumps({"orders": rows}, separators=(",", ":"))}
+
+
+KINDS: dict[str, Kind] = {
+    kind.__name__: kind for kind in (ledger, inventory, pipeline, offices, orders)
 }
 
 if __name__ == "__main__":
@@ -196,5 +210,4 @@ if __name__ == "__main__":
     parser.add_argument("kind", choices=KINDS)
     parser.add_argument("size", type=int, help="how many parts it has")
     options = parser.parse_args()
-    for name, content in KINDS[options.kind](options.size, random.Random(1)).items():
-        Path(name).write_text(content)
+    write(KINDS[options.kind], options.size, Path())

@@ -59,7 +59,9 @@ def prepared(kilobytes: int, parent: Path | None = None) -> Iterator[Trial]:
     if not program:
         raise BenchError("this needs cmp on PATH")
     with scratch(parent) as folder:
-        [original] = inputs.write("needles", kilobytes * 1000 // LINE_BYTES, folder)
+        [original] = inputs.write(
+            inputs.needles, kilobytes * 1000 // LINE_BYTES, folder
+        )
         # Panga would put the candidate in the place of an argument that names the input.
         copy = shutil.copy(original, folder / "copy")
         yield Trial(original, [program, "-s", str(copy)])

@@ -8,13 +8,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 import inputs
+import programs
 
 from . import BenchError
 from .processes import has_ended, last_output, running, scratch
 from .reducers import Panga
 from .terminal import note, print_table
 
-KINDS = {"sas": "dials", "pddl": "deliveries"}
+KINDS: dict[str, inputs.Kind] = {
+    "sas": inputs.dials,
+    "pddl": inputs.deliveries,
+    "cpp": programs.pipeline,
+    "json": programs.orders,
+}
 MEGABYTE = 1_000_000
 SAMPLE_SECONDS = 0.1
 
@@ -69,7 +75,7 @@ def cells(found: Footprint) -> list[str]:
     ]
 
 
-def write_input(kind: str, size: int, folder: Path) -> tuple[list[Path], int]:
+def write_input(kind: inputs.Kind, size: int, folder: Path) -> tuple[list[Path], int]:
     """Files of about `size` bytes, and their true size."""
     elements = 1000
     # Names grow longer with their number, so the first estimate is a little off.
@@ -81,7 +87,7 @@ def write_input(kind: str, size: int, folder: Path) -> tuple[list[Path], int]:
 
 
 def footprint(
-    panga: Panga, kind: str, size: int, window: float, sleep: float
+    panga: Panga, kind: inputs.Kind, size: int, window: float, sleep: float
 ) -> Footprint:
     with scratch() as folder:
         files, size = write_input(kind, size, folder)
