@@ -11,7 +11,7 @@ use crate::{BYTE_ORDER_MARK, Bytes};
 /// A larger file is not laid out: it is no bug report yet, and every candidate would pay for it.
 const MOST_LAID_OUT: usize = 32 << 10;
 /// A larger file is not parsed again to check an edit, which would take longer than most calls.
-const MOST_CHECKED: usize = 128 << 10;
+pub const MOST_CHECKED: usize = 128 << 10;
 
 pub struct File {
     /// Without one, only the text generators apply.

@@ -24,6 +24,8 @@ pub struct Grammar {
     pub smallest: Vec<(Kind, &'static str)>,
     /// The kind of a statement that is only an expression.
     pub expression_statement: Kind,
+    /// By kind.
+    names: Vec<String>,
     slots: HashMap<(Kind, Field), Slot>,
     /// By parent and kind.
     kind_roles: HashMap<(Kind, Kind), Roles>,
@@ -33,6 +35,8 @@ pub struct Grammar {
 /// A place for children in a kind of node.
 #[derive(Debug)]
 pub struct Slot {
+    /// Empty for the children in no field.
+    pub field: String,
     pub is_required: bool,
     pub is_list: bool,
     /// Sorted.
@@ -64,6 +68,9 @@ impl Grammar {
                 .map(|&(of, text)| (kind(&parser, of), text))
                 .collect(),
             expression_statement: kind(&parser, "expression_statement"),
+            names: (0..parser.node_kind_count() as Kind)
+                .map(|kind| parser.node_kind_for_id(kind).unwrap_or_default().into())
+                .collect(),
             slots: slots(&parser, language.node_types),
             kind_roles: HashMap::default(),
             field_roles: HashMap::default(),
@@ -79,6 +86,10 @@ impl Grammar {
             }
         }
         grammar
+    }
+
+    pub fn name(&self, kind: Kind) -> &str {
+        self.names.get(usize::from(kind)).map_or("", |name| name)
     }
 
     pub fn slot(&self, parent: Kind, field: Field) -> Option<&Slot> {
@@ -154,7 +165,7 @@ fn slots(parser: &tree_sitter::Language, node_types: &str) -> HashMap<(Kind, Fie
         .iter()
         .map(|each| (&*each.name, (kind(parser, &each.name), &each.subtypes)))
         .collect();
-    let slot = |children: &Children| {
+    let slot = |field: &str, children: &Children| {
         let (mut kinds, mut pending) = (Vec::new(), Vec::from_iter(&children.types));
         while let Some(next) = pending.pop() {
             if let Some(&(kind, subtypes)) = by_name.get(&*next.name).filter(|_| next.named) {
@@ -163,13 +174,18 @@ fn slots(parser: &tree_sitter::Language, node_types: &str) -> HashMap<(Kind, Fie
             }
         }
         kinds.sort_unstable();
-        Slot { is_required: children.required, is_list: children.multiple, kinds }
+        Slot {
+            field: field.into(),
+            is_required: children.required,
+            is_list: children.multiple,
+            kinds,
+        }
     };
     let mut slots = HashMap::default();
     for parent in &types {
-        let named = parent.fields.iter().map(|(name, children)| (field(parser, name), children));
-        for (field, children) in named.chain(parent.children.iter().map(|children| (0, children))) {
-            slots.insert((by_name[&*parent.name].0, field), slot(children));
+        let named = parent.fields.iter().map(|(name, children)| (&**name, children));
+        for (name, children) in named.chain(parent.children.iter().map(|children| ("", children))) {
+            slots.insert((by_name[&*parent.name].0, field(parser, name)), slot(name, children));
         }
     }
     slots

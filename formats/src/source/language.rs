@@ -5,6 +5,8 @@ use std::path::Path;
 
 use super::languages::ALL;
 use super::role::Role;
+use super::tree::Tree;
+use crate::Key;
 
 /// A language of source code or structured data.
 pub struct Language {
@@ -26,12 +28,16 @@ pub struct Language {
     pub(super) synonyms: &'static [(&'static str, &'static str, &'static str)],
     /// What can stand in for the body of any function.
     pub(super) empty_bodies: &'static [&'static str],
-    /// What a block that must not be empty holds at the least.
+    /// What a list that must not be empty holds at the least. Without it, its first element stays.
     pub(super) filler: &'static str,
     /// What turns an expression into a statement.
     pub(super) terminator: &'static str,
     /// Whether it is an error to use a name that is not declared.
     pub(super) needs_declarations: bool,
+    /// Finds what else a compiler would reject in a tree.
+    pub(super) type_errors: fn(&Tree) -> Vec<Key>,
+    /// The endings of names that the grammar takes for built-in types, although headers declare them.
+    pub(super) library_types: &'static [&'static str],
     pub(super) indentation_matters: bool,
     /// Whether a preprocessor leaves lines such as `# 12 "file.h"` in its files.
     pub(super) has_line_markers: bool,
@@ -39,7 +45,7 @@ pub struct Language {
     pub(super) has_brackets: bool,
     /// A larger file gets no tree, as parsing it would take longer than cutting it down without.
     pub(super) most_bytes: usize,
-    /// One level of indentation. Without one, the layout keeps the lines as they are.
+    /// One level of indentation. Without one, the layout keeps the line breaks as they are.
     pub(super) indent: Option<&'static str>,
 }
 

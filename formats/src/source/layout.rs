@@ -25,6 +25,9 @@ pub fn patches(tree: &Tree) -> Vec<Patch> {
         }
     };
     let (mut blocks, mut last, mut starts_line) = (Vec::<Node>::new(), None::<Node>, false);
+    // The lines of a string would have to move with the line that it starts on.
+    let is_long = |node: Node| is_token(node) && node.text().contains(&b'\n');
+    let mut columns = (tree.errors == 0 && !tree.nodes().any(is_long)).then(Columns::default);
     for node in tree.walk(is_token) {
         while blocks.pop_if(|block| !block.contains(node.id)).is_some() {}
         starts_line |= is_first_on_line(node);
@@ -39,6 +42,11 @@ pub fn patches(tree: &Tree) -> Vec<Patch> {
         // Where indentation matters, a tree with errors cannot be trusted to say what it is.
         let indent = language.indent.filter(|_| !language.indentation_matters || tree.errors == 0);
         let new = match (last, indent) {
+            (_, None)
+                if let Some(columns) = columns.as_mut().filter(|_| language.indent.is_none()) =>
+            {
+                columns.gap(last, without_mark(old), node)
+            }
             (None, None) => last_line(without_mark(old)).to_vec(),
             (None, Some(_)) => Vec::new(),
             (Some(_), None) if old.contains(&b'\n') => [b"\n", last_line(old)].concat(),
@@ -59,6 +67,39 @@ pub fn patches(tree: &Tree) -> Vec<Patch> {
         set(last.span().end, tree.bytes.len() as u32, b"\n".to_vec());
     }
     patches
+}
+
+/// Indents by two blanks a level where the old columns say what the levels are, as in YAML.
+#[derive(Default)]
+struct Columns {
+    /// The old and the new column of each level that is open.
+    levels: Vec<(usize, usize)>,
+    /// Whether the last token opened the innermost level, or stands in its column.
+    is_at_level: bool,
+}
+
+impl Columns {
+    /// The white space that takes the place of `old`, between two tokens.
+    fn gap(&mut self, last: Option<Node>, old: &[u8], token: Node) -> Vec<u8> {
+        if let Some(last) = last.filter(|_| !old.contains(&b'\n')) {
+            self.is_at_level &= last.is_token(&["-", "?", ":"]);
+            if let Some(&(from, to)) = self.levels.last().filter(|_| self.is_at_level) {
+                self.levels.push((from + 1 + old.len(), to + 2));
+            }
+            return b" "[..old.len().min(1)].to_vec();
+        }
+        let column = last_line(old).len();
+        self.is_at_level = !token.is(Role::Comment);
+        if self.is_at_level {
+            while self.levels.pop_if(|(from, _)| *from > column).is_some() {}
+            match self.levels.last() {
+                Some(&(from, _)) if from == column => {}
+                outer => self.levels.push((column, outer.map_or(0, |(_, to)| to + 2))),
+            }
+        }
+        let blanks = " ".repeat(self.levels.last().map_or(0, |&(_, to)| to));
+        [if last.is_some() { "\n" } else { "" }, &blanks].concat().into()
+    }
 }
 
 fn without_mark(bytes: &[u8]) -> &[u8] {

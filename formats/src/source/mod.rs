@@ -19,6 +19,8 @@ mod role;
 mod scanner;
 mod state;
 mod tree;
+#[cfg(any(feature = "lang-c", feature = "lang-cpp"))]
+mod typecheck;
 
 pub use language::Language;
 pub use state::Source;

@@ -3,7 +3,7 @@
 //! There are no types here. Members, and whatever a class or a namespace declares, count as one
 //! symbol for each spelling. That may keep a declaration that could go, but loses none.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::role::Role;
 use super::tree::{Node, NodeId, Tree};
@@ -25,11 +25,19 @@ impl Symbol {
     }
 }
 
+/// A name's text, and whether it is a tag that has to be told from an alias.
+type Spelling<'t> = (&'t [u8], bool);
+
 /// The symbols of a tree, those that it declares first and in order.
-pub fn symbols(tree: &Tree) -> Vec<Symbol> {
+pub fn symbols<'t>(tree: &'t Tree) -> Vec<Symbol> {
     let mut symbols: Vec<Symbol> = Vec::new();
-    let mut by_scope: HashMap<(Option<NodeId>, &[u8]), usize> = HashMap::default();
-    let mut locals: HashMap<NodeId, Vec<(&[u8], usize)>> = HashMap::default();
+    // In `typedef struct a a`, the tag and the alias are two names.
+    let is_alias = |name: &Node| name.is(Role::TypeName) && name.is(Role::Binding);
+    let aliases: HashSet<_> = tree.nodes().filter(is_alias).map(Node::text).collect();
+    let spelling =
+        |name: Node<'t>| (name.text(), name.is(Role::Tag) && aliases.contains(name.text()));
+    let mut by_scope: HashMap<(Option<NodeId>, Spelling), usize> = HashMap::default();
+    let mut locals: HashMap<NodeId, Vec<(Spelling, usize)>> = HashMap::default();
     let mut open = Open::default();
     for node in tree.nodes() {
         open.enter(node);
@@ -37,9 +45,9 @@ pub fn symbols(tree: &Tree) -> Vec<Symbol> {
             continue;
         }
         let (scope, element) = open.home_of(node);
-        let symbol = *by_scope.entry((scope, node.text())).or_insert_with(|| {
+        let symbol = *by_scope.entry((scope, spelling(node))).or_insert_with(|| {
             if let Some(scope) = scope {
-                locals.entry(scope).or_default().push((node.text(), symbols.len()));
+                locals.entry(scope).or_default().push((spelling(node), symbols.len()));
             }
             symbols.push(Symbol::default());
             symbols.len() - 1
@@ -49,7 +57,7 @@ pub fn symbols(tree: &Tree) -> Vec<Symbol> {
     }
 
     // For each spelling, the local symbols that have been entered, each with the end of its scope.
-    let mut visible: HashMap<&[u8], Vec<(NodeId, usize)>> = HashMap::default();
+    let mut visible: HashMap<Spelling, Vec<(NodeId, usize)>> = HashMap::default();
     for node in tree.nodes() {
         for &(name, symbol) in locals.get(&node.id).into_iter().flatten() {
             visible.entry(name).or_default().push((node.end(), symbol));
@@ -58,12 +66,12 @@ pub fn symbols(tree: &Tree) -> Vec<Symbol> {
             continue;
         }
         let local =
-            visible.get_mut(node.text()).filter(|_| !node.is(Role::Member)).and_then(|all| {
+            visible.get_mut(&spelling(node)).filter(|_| !node.is(Role::Member)).and_then(|all| {
                 while all.pop_if(|(end, _)| *end <= node.id).is_some() {}
                 all.last().map(|&(_, symbol)| symbol)
             });
         let symbol = local.unwrap_or_else(|| {
-            *by_scope.entry((None, node.text())).or_insert_with(|| {
+            *by_scope.entry((None, spelling(node))).or_insert_with(|| {
                 symbols.push(Symbol::default());
                 symbols.len() - 1
             })

@@ -103,6 +103,13 @@ impl Builder {
             self.tree.misplaced += usize::from(is_blank && roles.has(Role::NonEmpty));
             return None;
         }
+        if roles.has(Role::Scalar) && node.child_count() == 0 {
+            let text = &self.tree.bytes[span.range()];
+            let is_name =
+                grammar.language.library_types.iter().any(|it| text.ends_with(it.as_bytes()));
+            roles.add(Role::Name, is_name);
+            roles.add(Role::TypeName, is_name);
+        }
         roles.set(Role::Named, is_named);
         roles.set(Role::Error, is_error);
         roles.set(Role::InFunction, above.has(Role::InFunction) || above.has(Role::Function));

@@ -73,7 +73,7 @@ impl<'t> Family<'t> {
         let (first, goes) = self.children.iter_mut().find(|(node, _)| counts(*node))?;
         *goes = false;
         let filler = first.language().filler;
-        first.is_longer_than(filler).then(|| (first.span(), filler.into()))
+        (!filler.is_empty() && first.is_longer_than(filler)).then(|| (first.span(), filler.into()))
     }
 
     fn take_punctuation(&mut self, is_block: bool) {
@@ -117,6 +117,10 @@ impl<'t> Family<'t> {
             match (first.previous(), last.next().map(|next| next.span().start)) {
                 (None, None) => {}
                 (None, Some(next)) => span.end = next,
+                // A backslash that continues a line takes the line end with it.
+                (_, Some(next)) if last.is(Role::Comment) && last.text() == b"\\" => {
+                    span.end = next
+                }
                 (Some(previous), Some(next))
                     if !breaks(span.end, next)
                         && (breaks(previous.span().end, span.start)

@@ -3,15 +3,16 @@
 use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
+use foldhash::HashSet;
 
-use super::file::File;
+use super::file::{File, MOST_CHECKED};
 use super::names::{self, Symbol};
 use super::rewrite::Patch;
 use super::role::Role;
 use super::tree::{Node, Tree};
 use super::{Language, generators, scanner};
 use crate::text::{Span, Text, Textual};
-use crate::{AnyGenerator, Bytes, Format, Measure, ReadError, State, counted};
+use crate::{AnyGenerator, Bytes, Format, Key, Measure, ReadError, State, counted};
 
 /// Files of source code or structured data. A name is followed through all of them.
 pub struct Source {
@@ -19,6 +20,7 @@ pub struct Source {
     files: Vec<Arc<File>>,
     tree: OnceLock<Arc<Tree>>,
     symbols: OnceLock<Vec<Symbol>>,
+    semantic_errors: OnceLock<HashSet<Key>>,
 }
 
 impl Source {
@@ -30,7 +32,8 @@ impl Source {
     }
 
     fn of(text: Text, files: Vec<Arc<File>>) -> Self {
-        Self { text, files, tree: OnceLock::new(), symbols: OnceLock::new() }
+        let (tree, symbols, semantic_errors) = Default::default();
+        Self { text, files, tree, symbols, semantic_errors }
     }
 
     /// The number of places that the grammars reject. A file that is too large or too deeply
@@ -74,6 +77,24 @@ impl Source {
 
     pub(super) fn symbols(&self) -> &[Symbol] {
         self.symbols.get_or_init(|| names::symbols(self.tree()))
+    }
+
+    /// What a compiler would reject although it parses: names that are not declared, and what the
+    /// language's own check finds. `None` if the files are too large, or need no declarations.
+    pub(super) fn semantic_errors(&self) -> Option<&HashSet<Key>> {
+        let language = self.languages().next().filter(|it| it.needs_declarations)?;
+        let find = || {
+            let undeclared = self.symbols().iter().filter(|it| it.declarations.is_empty());
+            let names = undeclared.map(|it| Key::of(self.tree().node(it.uses[0]).text()));
+            names.chain((language.type_errors)(self.tree())).collect()
+        };
+        (self.text.size() <= MOST_CHECKED).then(|| self.semantic_errors.get_or_init(find))
+    }
+
+    /// Whether it is known to have a semantic error that `parent` lacks.
+    pub(super) fn has_errors_beyond(&self, parent: &Self) -> bool {
+        let known = parent.semantic_errors();
+        known.is_some_and(|known| self.semantic_errors().is_some_and(|own| !own.is_subset(known)))
     }
 
     /// The successor that holds `text`, unless it has a syntax error that this state lacks.

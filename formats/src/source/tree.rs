@@ -90,6 +90,16 @@ impl<'t> Node<'t> {
         self.entry().kind
     }
 
+    /// What the grammar calls its kind.
+    pub fn kind_name(self) -> &'static str {
+        self.grammar().name(self.kind())
+    }
+
+    /// Its first child in the field of this name.
+    pub fn field(self, name: &str) -> Option<Self> {
+        self.children().find(|child| child.slot().is_some_and(|slot| slot.field == name))
+    }
+
     pub fn slot(self) -> Option<&'static Slot> {
         self.entry().slot
     }

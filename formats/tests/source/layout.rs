@@ -26,7 +26,19 @@ fn data_is_indented_and_keeps_its_text() {
     assert_eq!(all("json", "lay-out", "\u{feff}{\"a\":[1,{ }]}\r\n"), tidy);
     let tidy = "<a>\n  <b> c </b>\n  <d/>\n</a>\n";
     assert_eq!(all("xml", "lay-out", "<a><b> c </b><d/></a>"), tidy);
-    assert_eq!(all("yaml", "lay-out", "\na:  \r\n\n   - b"), "a:\n   - b\n");
+    assert_eq!(all("yaml", "lay-out", "\na:  \r\n\n   - b"), "a:\n  - b\n");
+    assert_eq!(
+        all("toml", "lay-out", "[a]\n\n b=[1,2]\nc={d=1}"),
+        "[a]\nb = [1, 2]\nc = {d = 1}\n"
+    );
+}
+
+#[test]
+fn yaml_gets_two_blanks_a_level_unless_a_string_has_several_lines() {
+    let text = " a:\n      -   b:    1\n          c:\n           - - d\n             - e\n f: 2";
+    let tidy = "a:\n  - b: 1\n    c:\n      - - d\n        - e\nf: 2\n";
+    assert_eq!(all("yaml", "lay-out", text), tidy);
+    assert_eq!(all("yaml", "lay-out", "a:\n b: |\n  c"), "a:\n b: |\n  c\n");
 }
 
 #[test]

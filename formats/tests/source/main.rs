@@ -12,11 +12,13 @@
     feature = "lang-yaml",
 ))]
 
+mod compilers;
 mod layout;
 mod limits;
 mod names;
 mod nodes;
 mod properties;
+mod types;
 
 use std::sync::Arc;
 

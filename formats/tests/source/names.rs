@@ -139,3 +139,42 @@ fn a_name_is_followed_through_all_files() {
     assert_offers("c", "remove-unused", text, "int used;\n\x0Cint a = used;\n");
     assert_offers("c", "shorten-names", text, "int b;\nint spare;\n\x0Cint a = b;\n");
 }
+
+#[test]
+fn a_struct_keeps_its_members_where_its_alias_is_inlined() {
+    let text = "typedef struct { int a; } t;\nt b;\nint f() { return b.a; }";
+    assert_offers("c", "inline-names", text, "struct { int a; } b;\nint f() { return b.a; }");
+}
+
+#[test]
+fn a_tag_and_an_alias_of_one_spelling_are_two_names() {
+    let text = "typedef struct a a;\nstruct a {};\na b;";
+    assert_eq!(all("c", "inline-names", text), "struct a {};\nstruct a b;");
+}
+
+#[test]
+fn a_type_that_a_header_declares_is_a_name() {
+    assert_eq!(all("c", "shorten-names", "typedef long size_t; size_t n;"), "typedef long a; a n;");
+}
+
+#[test]
+fn a_struct_of_one_member_gives_way_to_its_type() {
+    let text = "typedef struct { int *a; } t;\nint f(t b, t *c) { return *b.a + c->a[1]; }";
+    let flat = "typedef int *t;\nint f(t b, t *c) { return *b + c[0][1]; }";
+    assert_eq!(singles("c", "flatten-structs", text), [flat]);
+    let text = "struct s { long a; };\nstruct s b;\nint f() { return b.a; }";
+    assert_eq!(all("c", "flatten-structs", text), "typedef long s;\ns b;\nint f() { return b; }");
+}
+
+#[test]
+fn one_declaration_takes_the_place_of_another() {
+    assert_offers("c", "merge-names", "int a;\nint b;\nint c = a + b;", "int a;\nint c = a + a;");
+    let text = "def f(): 0\ndef g(): f()\ng()\n";
+    assert_offers("python", "merge-names", text, "def f(): 0\nf()\n");
+}
+
+#[test]
+fn a_word_is_shortened_in_names_and_strings_at_once() {
+    let text = "serde = 1\nfeatures = ['dep:serde']\n";
+    assert_eq!(singles("toml", "shorten-words", text), ["a = 1\nfeatures = ['dep:a']\n"]);
+}

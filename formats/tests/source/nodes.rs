@@ -146,3 +146,40 @@ fn the_text_generators_count_no_brackets_in_strings_or_comments() {
     assert_eq!(singles("c", "remove-spans", "f(\")\" /* ( */);"), ["f;"]);
     assert_eq!(singles("python", "empty-spans", "f(')')"), ["f()"]);
 }
+
+#[test]
+fn a_backslash_goes_with_its_line_end() {
+    assert_eq!(all("python", "remove-comments", "a = \\\n    1\n"), "a = 1\n");
+}
+
+#[test]
+fn a_long_string_is_emptied_at_once() {
+    let text = "f('a long explanation', 'key')";
+    assert_eq!(singles("python", "empty-strings", text), ["f('', 'key')"]);
+}
+
+#[test]
+fn an_empty_element_becomes_one_tag() {
+    assert_eq!(singles("xml", "close-tags", "<a><b c=''></b></a>"), ["<a><b c=''/></a>"]);
+    assert_eq!(singles("javascript", "close-tags", "a = <b></b>"), ["a = <b/>"]);
+}
+
+#[test]
+fn a_placeholder_goes_with_its_value() {
+    let successors = singles("c", "remove-placeholders", r#"int a = f("%% %5ld %s", 1, 2);"#);
+    assert_eq!(successors, [r#"int a = f("%%  %s", 2);"#, r#"int a = f("%% %5ld ", 1);"#]);
+    assert_offers("python", "remove-placeholders", "'{}{!r}'.format(a, b)", "'{!r}'.format(b)");
+    assert_offers("python", "remove-placeholders", "'%s%d' % (a, b)", "'%s' % (a)");
+}
+
+#[test]
+fn a_run_of_tokens_joins_two_neighbours() {
+    let successors = singles("json", "remove-token-runs", r#"[{"a": 1}, {"b": 2}]"#);
+    assert!(successors.contains(&r#"[{"a":  2}]"#.into()), "{successors:?}");
+    assert_offers(
+        "javascript",
+        "remove-token-runs",
+        "function f(){a;}function g(){b;}",
+        "function f(){a;b;}",
+    );
+}

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::{TreeRule, identity};
 use crate::source::Source;
 use crate::source::names::{Symbol, is_declaring};
-use crate::source::rewrite::{Patch, Rewrite};
+use crate::source::rewrite::{DanglingUses, Patch, Rewrite};
 use crate::source::role::Role;
 use crate::source::tree::{Node, Tree};
 use crate::text::Span;
@@ -59,6 +59,8 @@ impl TreeRule for Inline {
     }
 
     fn apply(&self, symbols: &[usize], rewrite: &mut Rewrite) {
+        // What a definition declares inside itself, such as a member, lives on in its copies.
+        rewrite.dangling_uses = DanglingUses::Keep;
         // The ends of what earlier edits have changed or copied, by their starts.
         let mut taken = BTreeMap::new();
         for symbol in symbols.iter().map(|&it| &rewrite.source.symbols()[it]) {

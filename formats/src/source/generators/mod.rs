@@ -2,6 +2,8 @@
 
 mod bodies;
 mod declarations;
+mod flatten;
+mod forced;
 mod hoist;
 mod inline;
 mod keywords;
@@ -10,12 +12,17 @@ mod merge;
 mod nodes;
 mod numbers;
 mod parameters;
+mod placeholders;
 mod rename;
 mod scalars;
 mod smallest;
 mod strings;
+mod substitute;
+mod tags;
 mod tidy;
+mod token_runs;
 mod unused;
+mod words;
 
 use std::sync::Arc;
 
@@ -43,24 +50,42 @@ pub fn all() -> Vec<AnyGenerator<Source>> {
         on_tree(smallest::ReplaceNodes),
         on_tree(parameters::RemoveParameters),
         on_tree(nodes::RemoveNodes::Parts),
+        AnyGenerator::new(strings::ShrinkStrings::Whole),
+        on_tree(tags::CloseTags),
         on_tree(inline::Inline::Shrinking),
         on_tree(scalars::MakeScalars),
+        on_tree(flatten::FlattenStructs),
         on_tree(keywords::ShortenKeywords),
         on_tree(merge::MergeDeclarations),
         on_tree(rename::ShortenNames),
-        AnyGenerator::new(strings::ShrinkStrings),
+        on_tree(placeholders::RemovePlaceholders),
+        AnyGenerator::new(strings::ShrinkStrings::Pieces),
+        on_tree(words::ShortenWords),
         on_tree(numbers::ShrinkNumbers),
+        on_tree(substitute::MergeNames),
         on_tree(inline::Inline::Growing),
         AnyGenerator::new(tidy::LayOut),
         on_tree(nodes::RemoveNodes::Arguments).as_fallback(),
+        on_tree(token_runs::RemoveTokenRuns).as_fallback(),
+        on_tree(forced::ForceEdits).as_fallback(),
     ];
     all.extend(text::fallback_generators());
     all
 }
 
+/// Which successors a rule gives, of those that parse.
+enum Check {
+    /// Those without a [semantic error](Source::semantic_errors) that their parent lacks.
+    OnlyValid,
+    OnlyInvalid,
+    /// All, for a rule that changes names. An old error would look new under another name.
+    None,
+}
+
 /// A generator that works on the syntax tree. See [`Generator`] for its methods.
 trait TreeRule: Send + Sync + 'static {
     type Edit: Clone + Send + Sync + 'static;
+    const CHECK: Check = Check::OnlyValid;
 
     fn about(&self) -> About;
     fn edits(&self, source: &Source) -> Vec<Self::Edit>;
@@ -91,7 +116,11 @@ impl<R: TreeRule> Generator for OnTree<R> {
     fn apply(&self, source: &Source, edits: &[R::Edit]) -> Option<Source> {
         let mut rewrite = Rewrite::new(source);
         self.0.apply(edits, &mut rewrite);
-        rewrite.finish()
+        rewrite.finish().filter(|successor| match R::CHECK {
+            Check::OnlyValid => !successor.has_errors_beyond(source),
+            Check::OnlyInvalid => successor.has_errors_beyond(source),
+            Check::None => true,
+        })
     }
 
     fn key(&self, source: &Source, edit: &R::Edit) -> Key {

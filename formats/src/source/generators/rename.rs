@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{TreeRule, equal_tokens};
+use super::{Check, TreeRule, equal_tokens};
 use crate::source::Source;
 use crate::source::names::is_declaring;
 use crate::source::rewrite::Rewrite;
@@ -22,6 +22,7 @@ pub struct ShortenNames;
 impl TreeRule for ShortenNames {
     /// The occurrences of one spelling.
     type Edit = Arc<[NodeId]>;
+    const CHECK: Check = Check::None;
 
     fn about(&self) -> About {
         About::new("shorten-names", Stage::Blind, "Give names the shortest spelling that is free")
@@ -62,7 +63,7 @@ impl TreeRule for ShortenNames {
 }
 
 /// The spellings that the tree does not use, shortest first.
-fn free_names(tree: &Tree) -> impl Iterator<Item = String> {
+pub fn free_names(tree: &Tree) -> impl Iterator<Item = String> {
     let names = tree.nodes().filter(|node| node.is(Role::Name)).map(|name| name.text());
     let keywords = KEYWORDS.split_ascii_whitespace().map(str::as_bytes);
     let taken: HashSet<&[u8]> = names.filter(|name| name.len() <= 4).chain(keywords).collect();

@@ -1,4 +1,4 @@
-//! `shrink-strings`: cuts words and characters out of strings. Equal strings change together, as a
+//! Empties strings, or cuts words and characters out of them. Equal strings change together, as a
 //! key and the references to it must.
 
 use std::sync::Arc;
@@ -16,7 +16,14 @@ use crate::{About, Edits, Generator, Key, Stage};
 /// Up to this length a string loses single characters, and beyond it whole words.
 const SHORT: usize = 24;
 
-pub struct ShrinkStrings;
+/// A string of fewer bytes is not emptied at once. It is often a key, and soon cut down otherwise.
+const WORTH_EMPTYING: usize = 12;
+
+#[derive(Clone, Copy)]
+pub enum ShrinkStrings {
+    Whole,
+    Pieces,
+}
 
 /// Equal strings, and a piece of them by its offsets from their start.
 type Piece = (Arc<[NodeId]>, Span);
@@ -26,13 +33,25 @@ impl Generator for ShrinkStrings {
     type Edit = Piece;
 
     fn about(&self) -> About {
-        About::new("shrink-strings", Stage::Blind, "Remove words and characters from equal strings")
+        match self {
+            Self::Whole => About::new("empty-strings", Stage::Fine, "Empty equal strings"),
+            Self::Pieces => {
+                let description = "Remove words and characters from equal strings";
+                About::new("shrink-strings", Stage::Blind, description)
+            }
+        }
     }
 
     fn edits(&self, source: &Arc<Source>) -> Edits<Piece> {
         let tree = source.tree();
         let of = |equal: Arc<[NodeId]>| {
-            pieces(tree.node(equal[0])).into_iter().map(move |piece| (equal.clone(), piece))
+            let mut pieces = pieces(tree.node(equal[0]));
+            if let Self::Whole = self {
+                let whole = pieces.first().zip(pieces.last());
+                let whole = whole.map(|(first, last)| Span { end: last.end, ..*first });
+                pieces = Vec::from_iter(whole.filter(|it| it.range().len() >= WORTH_EMPTYING));
+            }
+            pieces.into_iter().map(move |piece| (equal.clone(), piece))
         };
         equal_tokens(tree, Role::String).into_iter().flat_map(of).collect()
     }

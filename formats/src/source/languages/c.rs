@@ -41,6 +41,7 @@ const SHARED: Language = Language {
              qualified_identifier.scope namespace_definition.name preproc_call.argument
              default_method_clause delete_method_clause",
         ),
+        (NonEmpty, "enumerator_list"),
         (Misplaced, "function_definition>identifier function_definition>field_identifier"),
         (Comment, "comment"),
         (Number, "number_literal"),
@@ -123,6 +124,8 @@ const SHARED: Language = Language {
     empty_bodies: &["{}", ";"],
     terminator: ";",
     needs_declarations: true,
+    type_errors: super::super::typecheck::errors,
+    library_types: &["_t", "bool"],
     has_line_markers: true,
     ..DEFAULTS
 };

@@ -39,10 +39,11 @@ pub const TOML: Language = Language {
         (Number, "integer float"),
         (String, "string quoted_key"),
         (Name, "bare_key"),
+        (Clause, "table>pair table_array_element>pair"),
     ],
     smallest: &[("integer", "0")],
     has_brackets: false,
-    indent: None,
+    indent: Some(""),
     ..DEFAULTS
 };
 

@@ -48,6 +48,8 @@ const DEFAULTS: Language = Language {
     filler: "",
     terminator: "",
     needs_declarations: false,
+    type_errors: |_| Vec::new(),
+    library_types: &[],
     indentation_matters: false,
     has_line_markers: false,
     has_brackets: true,
