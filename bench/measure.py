@@ -5,7 +5,7 @@ import argparse
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
-from harness import cases, pool, rate, reducers, scale, speed_up
+from harness import cases, pool, python_package, rate, reducers, scale, speed_up
 from harness.reducers import Panga
 from harness.terminal import positive, run_main
 
@@ -46,6 +46,11 @@ def run_scale(panga: Panga, options: argparse.Namespace) -> None:
     scale.measure(
         replace(panga, jobs=options.jobs), megabytes, options.seconds, options.sleep
     )
+
+
+def run_python(panga: Panga, options: argparse.Namespace) -> None:
+    chosen = [case for word in options.cases for case in cases.find(word)]
+    python_package.measure(panga.binary, chosen, options.rounds)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -92,6 +97,10 @@ def parse_arguments() -> argparse.Namespace:
     add("--jobs", type=positive, default=64, help="evaluations at once")
     add("--seconds", type=float, default=45, help="how long each run is watched")
     add("--sleep", type=float, default=12, help="seconds that an evaluation takes")
+
+    add = command("python", run_python, "the Python package's own cost").add_argument
+    add("cases", nargs="*", default=["deliveries-sas"], help="planning cases")
+    add("--rounds", type=positive, default=3, help="repetitions")
     return parser.parse_args()
 
 
