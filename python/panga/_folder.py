@@ -57,6 +57,13 @@ class Folder:
         self._create(path, content)
         return path
 
+    def add_folder(self, name: str) -> Path:
+        """A folder beside the result, which is removed if it stays empty."""
+        path = (self.path / name).resolve()
+        path.mkdir(exist_ok=True)
+        self._created.append(path)
+        return path
+
     def finish(self) -> None:
         if self._mark:
             (self.path / self._mark).unlink(missing_ok=True)

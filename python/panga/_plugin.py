@@ -104,12 +104,8 @@ class _List:
         self._codec = codec
         self._successors: Iterator[Successor] | None = None
         self._edits: list[Any] = []
-        seed = [
-            opened["seed"],
-            opened["generator"],
-            [len(it["text"]) for it in opened["files"]],
-        ]
-        self._random = random.Random(str(seed)).getstate()
+        seed = repr([opened["seed"], opened["generator"], opened["files"]])
+        self._random = random.Random(seed).getstate()
 
     def answer(self, request: Json) -> Json:
         generator = self._generator

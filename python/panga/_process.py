@@ -143,7 +143,8 @@ def _path(word: str | list[int]) -> Path:
 def _destination(stream: TextIO) -> int:
     """The binary draws its progress on a terminal. Other streams, as in a notebook, get lines."""
     stream.flush()
-    return stream.fileno() if stream.isatty() else subprocess.PIPE
+    is_terminal = stream in (sys.__stdout__, sys.__stderr__) and stream.isatty()
+    return stream.fileno() if is_terminal else subprocess.PIPE
 
 
 def _forward(pipe: IO[bytes], stream: TextIO) -> None:

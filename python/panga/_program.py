@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
+from . import tools
 from ._folder import Folder
 from .errors import PangaError
 
@@ -39,7 +40,7 @@ import pickle
 from panga import evaluator
 pickled = {pickled!r}
 function, classes = pickle.loads(pickled)
-globals().update(classes)
+globals().update(classes, __file__=find([{script!r}])[0])
 """
 _ON_STATE = "evaluator.run_evaluator(function)\n"
 _ON_FILES = """\
@@ -99,7 +100,9 @@ class Function:
                 f"be pickled: {error}"
             ) from error
         source = _prologue(folder) + (_EXPORT if is_shipped else "")
-        source += _RUN_FUNCTION.format(pickled=pickled)
+        # For `tools.get_script_dir`, which the function may use to find its files.
+        script = tools.get_script_dir().resolve() / tools.get_script_path().name
+        source += _RUN_FUNCTION.format(pickled=pickled, script=_ways(script, folder))
         return [
             folder.add_script(source + (_ON_STATE if self.pickled_state else _ON_FILES))
         ]
@@ -123,10 +126,14 @@ def _prologue(folder: Folder) -> str:
     )
 
     def ways(paths: list[Path]) -> list[tuple[str, str]]:
-        own = (path for path in paths if not _is_standard(path))
-        return [(os.path.relpath(path, folder.own("")), str(path)) for path in own]
+        return [_ways(path, folder) for path in paths if not _is_standard(path)]
 
     return _PROLOGUE.format(first=ways(first), last=ways(last))
+
+
+def _ways(path: Path, folder: Folder) -> tuple[str, str]:
+    """From a script in the folder, and from the root."""
+    return os.path.relpath(path, folder.own("")), str(path)
 
 
 def _own_modules() -> Iterator[Path]:

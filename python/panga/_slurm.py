@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,7 +19,7 @@ from ._types import Option, StrPath
 from .environments import SlurmEnvironment
 from .errors import SubmissionError
 
-# Ends the workers of a script that was killed before it could cancel them.
+# Ends the workers if this machine fails before it has cancelled them.
 _IDLE_EXIT = "1h"
 _VARIABLES = "variables"
 # The user's values for these options of the worker add to ours. Any other replaces ours.
@@ -48,13 +49,7 @@ def workers(
             not options.get("broker_file") and os.environ.get("PANGA_BROKER")
         ):
             # Slurm stores each job's script and environment, so neither may hold the password.
-            file = cleanup.enter_context(
-                tempfile.NamedTemporaryFile(
-                    "w", prefix=".panga-broker-", dir=Path.home()
-                )
-            )
-            print(url, file=file, flush=True)
-            options["broker_file"] = file.name
+            options["broker_file"] = cleanup.enter_context(_private_file(f"{url}\n"))
         for name in _CONNECTION:
             options[name] = options.get(name) or os.environ.get(f"PANGA_{name.upper()}")
         if not options["broker_file"]:
@@ -73,9 +68,13 @@ def workers(
             options.get("network"),
         ]
         options["pool"] = slurm._own["pool"] or f"slurm-{digest(repr(own).encode())}"
-        cleanup.enter_context(
-            _array(_script(slurm, folder, options, readable), folder, stop)
-        )
+        logs = folder.add_folder("slurm")
+        script = _script(slurm, folder, logs, options, readable)
+        cleanup.enter_context(_array(script, logs, stop))
+        if not options.get("quiet"):
+            print(
+                "Asking Slurm for workers. The run begins when the first has started."
+            )
         yield
 
 
@@ -118,11 +117,10 @@ def _around(paths: Iterable[Path], secrets: list[Path]) -> Iterator[Path]:
 def _script(
     slurm: SlurmEnvironment,
     folder: Folder,
+    logs: Path,
     options: dict[str, Option],
     readable: list[Path],
 ) -> str:
-    logs = folder.path.resolve() / "slurm"
-    logs.mkdir(exist_ok=True)
     settings: dict[str, Option] = {
         "array": f"1-{slurm.batch_size}",
         "ntasks": 1,
@@ -164,44 +162,48 @@ def _script(
 
 @contextmanager
 def _array(
-    script: str, folder: Folder, stop: Callable[[BaseException], None]
+    script: str, logs: Path, stop: Callable[[BaseException], None]
 ) -> Iterator[None]:
-    name = f"panga-{uuid.uuid4().hex[:12]}"
-    try:
+    if not shutil.which("sbatch"):
+        raise SubmissionError("SlurmEnvironment needs `sbatch` on the PATH")
+    job = f"panga-{uuid.uuid4().hex[:12]}"
+    variables = {key: os.environ[key] for key in os.environ if key[:6] != "PANGA_"}
+
+    def watch() -> None:
+        printed = os.fsdecode(sbatch.communicate(os.fsencode(script))[1]).strip()
+        ended = f"all workers have ended. Their logs are in {logs}."
+        stop(SubmissionError(printed or ended))
+
+    with _afterwards("scancel", f"--name={job}"):
         sbatch = subprocess.Popen(
-            ["sbatch", "--wait", f"--job-name={name}"],
+            ["sbatch", "--wait", f"--job-name={job}"],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
-            env={
-                key: value
-                for key, value in os.environ.items()
-                if not key.startswith("PANGA_")
-            },
+            env=variables,
             # Ctrl-C must not end it, or the workers would seem to have ended.
             start_new_session=True,
         )
-    except FileNotFoundError:
-        raise SubmissionError(
-            "SlurmEnvironment needs `sbatch`, which is not on the PATH"
-        ) from None
+        watcher = Thread(target=watch, daemon=True)
+        watcher.start()
+        try:
+            yield
+        finally:
+            sbatch.terminate()
+            watcher.join()
 
-    def watch() -> None:
-        printed = (
-            sbatch.communicate(os.fsencode(script))[1].decode(errors="replace").strip()
-        )
-        logs = folder.path / "slurm"
-        stop(
-            SubmissionError(
-                printed or f"all workers have ended. Their logs are in {logs}."
-            )
-        )
 
-    watcher = Thread(target=watch, daemon=True)
-    watcher.start()
-    try:
-        yield
-    finally:
-        sbatch.terminate()
-        watcher.join()
-        subprocess.run(["scancel", f"--name={name}"], check=False)
+@contextmanager
+def _private_file(text: str) -> Iterator[str]:
+    """A file that the nodes can read too."""
+    descriptor, path = tempfile.mkstemp(prefix=".panga-broker-", dir=Path.home())
+    with _afterwards("rm", "-f", path):
+        with open(descriptor, "w") as file:
+            file.write(text)
+        yield path
+
+
+def _afterwards(*command: str) -> "subprocess.Popen[bytes]":
+    """A context manager that runs `command` at its end, even if this process is killed."""
+    waiting = ["sh", "-c", 'read -r _; exec "$@"', "sh", *command]
+    return subprocess.Popen(waiting, stdin=subprocess.PIPE, start_new_session=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 
 from . import _state
@@ -45,16 +44,17 @@ def get_script_path() -> Path:
     """The absolute path of the main script, or the working folder in an interactive session."""
     from pathlib import Path
 
-    return Path(sys.argv[0]).absolute() if _is_script() else Path.cwd()
+    return Path(_script() or ".").absolute()
 
 
 def get_script_dir() -> Path:
     """The folder of the main script, or the working folder in an interactive session."""
-    return get_script_path().parent if _is_script() else get_script_path()
+    return get_script_path().parent if _script() else get_script_path()
 
 
-def _is_script() -> bool:
-    return hasattr(sys.modules["__main__"], "__file__") and os.path.isfile(sys.argv[0])
+def _script() -> str | None:
+    file: str = getattr(sys.modules["__main__"], "__file__", "<none>")
+    return None if file.startswith("<") else file
 
 
 def get_python_executable() -> str:

@@ -25,7 +25,11 @@ env -i PATH="$PATH" bash script > log 2>&1 &
 echo $! > pid
 wait
 """
-SCANCEL = '#!/bin/sh\ncd "$(dirname "$0")"\nkill "$(cat pid)"\necho "$@" > cancelled\n'
+SCANCEL = """#!/bin/sh
+cd "$(dirname "$0")"
+kill "$(cat pid)"
+echo "$@" > cancelled
+"""
 
 
 def three_free_ports() -> int:
@@ -146,6 +150,28 @@ def test_slurm_starts_workers_for_the_run_and_cancels_them(
         assert f"#SBATCH {option}\n" in submitted
     assert "guest" not in submitted
     assert (slurm / "cancelled").read_text().startswith("--name=panga-")
+    assert not list(Path().glob(".panga-broker*"))
+
+
+def test_a_killed_script_leaves_no_worker_and_no_password(
+    broker: str, slurm: Path
+) -> None:
+    script = f"""
+        import panga
+        slurm = panga.environments.SlurmEnvironment(broker={broker!r})
+        command = ["sh", "-c", 'grep -q 1 "$0" || sleep 600']
+        panga.reduce("in.txt", command, environment=slurm, exit_code=0, timeout=900)
+    """
+    write_lines(2)
+    with subprocess.Popen(
+        [sys.executable, write("reduce.py", script)], stdout=subprocess.PIPE
+    ) as run:
+        assert run.stdout
+        assert any(line.startswith(b"Starting") for line in run.stdout)
+        run.kill()
+        # The pipe ends only when those that clean up have ended.
+        run.stdout.read()
+    assert (slurm / "cancelled").exists()
     assert not list(Path().glob(".panga-broker*"))
 
 

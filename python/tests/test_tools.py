@@ -67,6 +67,18 @@ def test_the_script_knows_where_it_is() -> None:
     assert python("-c", show).stdout == f"{Path.cwd()} {Path.cwd()}\n"
 
 
+def test_a_function_that_evaluates_knows_where_its_script_is() -> None:
+    script = """
+        from panga import reduce, tools
+        word = lambda: (tools.get_script_dir() / "word").read_text()
+        reduce(tools.get_script_dir() / "in", lambda file: word() in file.read_text())
+    """
+    write("sub/word", "b")
+    write("sub/in", "ab")
+    assert python(write("sub/script.py", script)).returncode == 0
+    assert Path("panga-out/in").read_text() == "b"
+
+
 def test_a_critical_message_ends_the_program() -> None:
     ended = python(
         "-c",
