@@ -8,7 +8,7 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
-pub enum LogFormat {
+enum LogFormat {
     /// For people
     #[default]
     Text,
@@ -16,7 +16,24 @@ pub enum LogFormat {
     Json,
 }
 
-pub fn start(level: Level, format: LogFormat) {
+#[derive(clap::Args)]
+pub struct LogOptions {
+    /// How to write the log, which goes to standard error
+    #[arg(long, value_enum, default_value_t, value_name = "FORMAT", help_heading = "Monitoring")]
+    log_format: LogFormat,
+
+    /// error, warn, info or debug. At debug, a worker logs every job
+    #[arg(long, value_name = "LEVEL", default_value = "info", help_heading = "Monitoring")]
+    log_level: Level,
+}
+
+impl LogOptions {
+    pub fn start(&self) {
+        start(self.log_level, self.log_format);
+    }
+}
+
+fn start(level: Level, format: LogFormat) {
     let own = Targets::new().with_target("panga", level);
     let layer = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_target(false);
     let layer = match format {

@@ -16,8 +16,9 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use panga_engine::command::as_argument;
+use panga_server::RemoteError;
 
-use self::commands::UsageError;
+use self::commands::{RunError, UsageError};
 use self::host::Host;
 
 /// Shrinks an input on which a program misbehaves, until nothing more can go.
@@ -48,6 +49,22 @@ enum Command {
     Worker(Box<commands::Worker>),
     /// Show a pool's workers and runs
     Status(commands::Status),
+    /// Host submitted runs for a pool, and show the pool in a browser
+    Serve(Box<commands::Serve>),
+    #[command(name = panga_server::HOST_RUN, hide = true)]
+    HostRun,
+    /// Start a run on the pool's server, with the options of `reduce`, and print its id
+    Submit(Box<commands::Submit>),
+    /// List the submitted runs
+    Runs(commands::Runs),
+    /// Show a submitted run until it ends, and exit with its code
+    Follow(commands::Follow),
+    /// Copy a submitted run's output folder as it is now
+    Fetch(commands::Fetch),
+    /// Stop a run of the pool, wherever it is. It keeps its result
+    Cancel(commands::Cancel),
+    /// Let a worker finish its jobs and exit
+    Drain(commands::Drain),
     /// Print a script that completes subcommands and options in a shell
     Completions(commands::Completions),
     #[command(hide = true)]
@@ -66,8 +83,14 @@ fn main() -> ExitCode {
         (None, Some(usage)) => usage.exit(),
         (None, None) => warn!("panga: {error:#}"),
     }
+    if let Some(run) = error.downcast_ref::<RunError>() {
+        return run.exit_code.into();
+    }
     match error.downcast_ref::<panga_engine::Error>() {
         Some(error) if error.is_stop() => signals::INTERRUPTED_EXIT.into(),
+        _ if matches!(error.downcast_ref(), Some(RemoteError::Interrupted)) => {
+            signals::INTERRUPTED_EXIT.into()
+        }
         _ if error.is::<UsageError>() => ExitCode::from(2),
         _ => ExitCode::FAILURE,
     }
@@ -102,6 +125,14 @@ fn run(matches: &ArgMatches) -> anyhow::Result<()> {
         Command::Generators(command) => command.run(),
         Command::Worker(command) => command.run(),
         Command::Status(command) => command.run(),
+        Command::Serve(command) => command.run(),
+        Command::Submit(command) => command.run(),
+        Command::Runs(command) => command.run(),
+        Command::Follow(command) => command.run(),
+        Command::Fetch(command) => command.run(),
+        Command::Cancel(command) => command.run(),
+        Command::Drain(command) => command.run(),
+        Command::HostRun => commands::host_run(),
         Command::Completions(command) => command.run(),
         Command::Task(command) => command.run(),
     }

@@ -91,6 +91,18 @@ impl Client {
         format!("{}:{}", system.nodename().to_string_lossy(), std::process::id())
     }
 
+    /// The user and the host, by which people can tell whose member this is.
+    pub fn user() -> String {
+        let id = rustix::process::getuid().as_raw().to_string();
+        let listed = || {
+            let users = std::fs::read_to_string("/etc/passwd").ok()?;
+            let own = users.lines().find(|line| line.split(':').nth(2) == Some(&id))?;
+            own.split(':').next().map(String::from)
+        };
+        let name = std::env::var("USER").ok().filter(|name| !name.is_empty()).or_else(listed);
+        format!("{}@{}", name.unwrap_or(id), rustix::system::uname().nodename().to_string_lossy())
+    }
+
     /// Whether messages get through now.
     pub fn health(&self) -> Health {
         match &*lock(&self.connection) {

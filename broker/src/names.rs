@@ -73,6 +73,7 @@ pub(crate) fn routing_key(address: Address) -> String {
     match address {
         Address::Workers => "workers".into(),
         Address::Runs => "runs".into(),
+        Address::Server => "server".into(),
         Address::Peer(id) => id.to_string(),
     }
 }

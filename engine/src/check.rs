@@ -32,15 +32,15 @@ pub fn check(config: &RunConfig, listener: &mut dyn Listener) -> Result<Checked,
     input.parse()?;
     let mut prepared = PreparedEvaluator::new(config, &input, &input.arguments())?;
     let one_job = Some(NonZeroUsize::MIN);
-    let mut environment = config.environment.open(one_job, &input.base, &prepared.found)?;
+    let mut session = Session::new(&config.session, Arc::default(), listener);
+    let mut environment = config.environment.open(one_job, &prepared, &session.handle)?;
     let evaluator = prepared.evaluator.clone();
-    listener.on_event(&Event::CommandsResolved(&evaluator));
+    session.emit(Event::CommandsResolved(&evaluator));
 
     let job = |caps| Job {
         kept_output: SHOWN_OUTPUT,
         ..prepared.job(input.contents(), prepared.first_limits(caps))
     };
-    let mut session = Session::new(&config.session, Arc::default(), listener);
     let (evaluation, limits) =
         Dispatcher::new(&mut *environment, &mut session).evaluate_within_caps(job)?;
     let behaviour = if prepared.shown_behaviour(&evaluation).is_some() {

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
+use panga_formats::input::Input;
 use panga_proto::{
     Behaviour, Condition, Ending, Evaluation, Evaluator, Excerpt, Limits, Number, Operand,
     Resource, Source, Step, StepResult, Stream, Verdict, machetli,
@@ -159,6 +160,18 @@ pub fn excerpt(excerpt: &Excerpt) -> String {
         omitted => format!("\n[{} left out]\n", ByteSize(omitted)),
     };
     String::from_utf8_lossy(&[&excerpt.head, gap.as_bytes(), &excerpt.tail].concat()).into()
+}
+
+/// The names of an input's first files, for lists of runs.
+pub fn input(input: &Input) -> String {
+    const MOST_NAMES: usize = 3;
+    let arguments = input.arguments();
+    let name = |&file: &usize| input.files[file].name.display().to_string();
+    let names = Vec::from_iter(arguments.iter().take(MOST_NAMES).map(name)).join(" ");
+    match arguments.len().saturating_sub(MOST_NAMES) {
+        0 => names,
+        more => format!("{names} and {more} more"),
+    }
 }
 
 /// The words as a shell would need them typed.

@@ -17,7 +17,7 @@ const DENIALS: [&str; 5] =
     ["permission denied", "not permitted", "name resolution", "resolve host", "failed to connect"];
 
 /// Likely causes of a run that did not show the behaviour, each with its remedy on a new line.
-pub fn of_evaluation(evaluation: &Evaluation, evaluator: &Evaluator) -> String {
+pub fn of_evaluation(evaluation: &Evaluation) -> String {
     let mut causes = String::new();
     let streams = evaluation.steps.iter().flat_map(|run| [&run.stdout, &run.stderr]);
     let output = String::from_iter(streams.map(describe::excerpt)).to_lowercase();
@@ -26,6 +26,12 @@ pub fn of_evaluation(evaluation: &Evaluation, evaluator: &Evaluator) -> String {
                    network: --writable PATH and --network allow more. On a pool it reads only \
                    system folders, and what --ship PATH sends.";
     }
+    causes
+}
+
+/// The same for what lies in the user's scripts.
+pub fn of_scripts(evaluator: &Evaluator) -> String {
+    let mut causes = String::new();
     let for_shell =
         evaluator.commands().filter(|words| words.first().is_some_and(|it| is_shell(it.as_ref())));
     for script in for_shell.filter_map(|words| words[1..].iter().map(Path::new).find(has_crlf)) {
@@ -108,7 +114,7 @@ pub fn of_check(failure: &FailedCheck, evaluator: &Evaluator) -> String {
     }
     if let Some((evaluation, limits)) = mistake {
         text += &format!("\n{}", describe::evaluation(evaluation, evaluator, limits));
-        text += &of_evaluation(evaluation, evaluator);
+        text += &of_evaluation(evaluation);
     }
     text
 }

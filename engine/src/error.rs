@@ -130,6 +130,15 @@ pub enum Error {
     /// Workers run only commands.
     #[error("a closure cannot run on a pool: make it a program with `panga::evaluator_main`")]
     ClosureOnPool,
+    /// A plug-in is a program, and a server runs none.
+    #[error(
+        "a submitted run cannot have plug-ins, since a plug-in would run on the server, and a \
+         submission runs nothing there. Leave out --generator-command, or use `panga reduce`."
+    )]
+    PluginOnServer,
+    /// A submission cannot be packed, or is not as `panga submit` makes them.
+    #[error("the submission cannot be used: {0}")]
+    Submission(String),
     /// Commands cannot be run on this machine.
     #[error(transparent)]
     Local(#[from] StartError),

@@ -26,8 +26,10 @@ pub struct PreparedEvaluator<'a> {
     pub limits: LimitOptions,
     /// The programs and scripts that workers need from here.
     pub found: Vec<PathBuf>,
-    /// Arguments that name a file beside the user, which the job's folder lacks.
-    left_behind: Vec<PathBuf>,
+    /// What in the user's files may keep the commands from working, each on a new line.
+    pub hints: String,
+    /// The memory of the user's machine, which the default limit follows.
+    pub memory: u64,
 }
 
 impl<'a> PreparedEvaluator<'a> {
@@ -53,15 +55,24 @@ impl<'a> PreparedEvaluator<'a> {
             evaluator = environment.shipments(&input.base, &[])?.for_here(&evaluator);
         }
         let ResolvedCommands { found, left_behind, .. } = commands;
-        Ok(Self { input, evaluator, limits: config.limits.options(), found, left_behind })
+        let mut hints = diagnosis::of_scripts(&evaluator);
+        for path in left_behind {
+            let _ = write!(
+                hints,
+                "\nThe command runs in a fresh folder. If it reads {}, give that with --keep, or as an absolute path.",
+                path.display()
+            );
+        }
+        let (limits, memory) = (config.limits.options(), machine_memory());
+        Ok(Self { input, evaluator, limits, found, hints, memory })
     }
 
     /// Stands in for a closure. Its behaviour is fixed, so no convention is looked for.
     pub fn for_closure(input: &'a Input) -> Self {
         let steps = vec![Step { command: Vec::new(), behaviour: Behaviour::MachetliCodes }];
         let evaluator = Evaluator { steps, files: file_specs(&input.files), ..Default::default() };
-        let (limits, found, left_behind) = Default::default();
-        Self { input, evaluator, limits, found, left_behind }
+        let (limits, found, hints) = Default::default();
+        Self { input, evaluator, limits, found, hints, memory: machine_memory() }
     }
 
     pub fn has_conditions(&self) -> bool {
@@ -70,7 +81,7 @@ impl<'a> PreparedEvaluator<'a> {
 
     /// The limits for the original, within an environment's caps.
     pub fn first_limits(&self, caps: Caps) -> Limits {
-        self.limits.for_original_within(machine_memory(), caps)
+        self.limits.for_original_within(self.memory, caps)
     }
 
     /// An evaluation outside the search, which `--keep-failed` does not save.
@@ -153,14 +164,7 @@ impl<'a> PreparedEvaluator<'a> {
         if let Some(hint) = self.input.format().and_then(|format| format.absence_hint()) {
             let _ = write!(advice, "\n{hint}");
         }
-        for path in &self.left_behind {
-            let _ = write!(
-                advice,
-                "\nThe command runs in a fresh folder. If it reads {}, give that with --keep, or as an absolute path.",
-                path.display()
-            );
-        }
-        advice + &diagnosis::of_evaluation(original, &self.evaluator)
+        advice + &self.hints + &diagnosis::of_evaluation(original)
     }
 }
 

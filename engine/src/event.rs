@@ -1,5 +1,6 @@
 //! What a reduction tells those who follow it: the output folder, a display, or a program.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
@@ -52,6 +53,8 @@ pub enum Event<'a> {
         /// What the original consists of.
         summary: &'a str,
     },
+    /// The checks that come before the search have passed, or none are left to make.
+    Accepted,
     /// A search goes on where an earlier process left it.
     Resumed {
         /// The size of the result so far.
@@ -122,6 +125,18 @@ pub enum Phase<'a> {
     CheckingResult,
     /// The result did not hold, and it looks for a state that does.
     CheckingEarlierStates,
+}
+
+impl fmt::Display for Phase<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::CheckingOriginal { .. } => "checking the original",
+            Self::Replaying => "replaying the journal",
+            Self::Trying(generator) => generator,
+            Self::CheckingResult => "checking the result",
+            Self::CheckingEarlierStates => "checking earlier states",
+        })
+    }
 }
 
 /// How a run has ended, and what it leaves.

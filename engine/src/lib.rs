@@ -25,4 +25,4 @@ pub use check::{Checked, check};
 pub use environment::Closure;
 pub use error::Error;
 pub use event::{Ending, Event, Listener, Outcome, Phase};
-pub use reduction::{Reduction, Subject};
+pub use reduction::{HostedRun, Reduction, Subject, Submission};

@@ -2,19 +2,27 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use panga_coordinator::Observer;
+use panga_coordinator::pool::RunHandle;
+use panga_coordinator::{Observer, Undo};
 
 use crate::config::SessionConfig;
+use crate::report::CommitSummary;
 use crate::{Event, Listener};
 
 pub struct Session<'a> {
     listener: &'a mut dyn Listener,
     /// Also ends a wait for a plug-in, during which the listener is not asked.
     pub stop: Arc<AtomicBool>,
+    /// What a pool is told of the run, and how the pool stops it.
+    pub handle: RunHandle,
+    /// Whether the user has been told who stopped the run.
+    is_stop_told: bool,
     budget: SessionConfig,
     started: Instant,
+    /// The time of earlier processes that counts against the budget.
+    pub earlier: Duration,
     /// How many candidates this process has evaluated.
     pub evaluations: u64,
 }
@@ -25,10 +33,21 @@ impl<'a> Session<'a> {
         stop: Arc<AtomicBool>,
         listener: &'a mut dyn Listener,
     ) -> Self {
-        Self { listener, stop, budget: config.clone(), started: Instant::now(), evaluations: 0 }
+        let (handle, is_stop_told, earlier, evaluations) = Default::default();
+        let (budget, started) = (config.clone(), Instant::now());
+        Self { listener, stop, handle, is_stop_told, budget, started, earlier, evaluations }
     }
 
     pub fn emit(&mut self, event: Event) {
+        match event {
+            Event::Began { size, unit } => self.handle.update(|info| {
+                (info.size_before, info.size, info.unit) = (size, size, unit.into());
+            }),
+            Event::Resumed { size, .. }
+            | Event::Committed(_, &CommitSummary { size, .. })
+            | Event::Undone(&Undo { size, .. }) => self.handle.update(|info| info.size = size),
+            _ => {}
+        }
         self.listener.on_event(&event);
     }
 
@@ -43,12 +62,18 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn is_interrupted(&mut self) -> bool {
-        self.listener.wants_to_stop() || self.stop.load(Ordering::Relaxed)
+    pub fn is_interrupted(&mut self) -> bool {
+        if !self.is_stop_told
+            && let Some(user) = self.handle.stopped_by()
+        {
+            self.is_stop_told = true;
+            self.notice(&format!("Cancelled by {}.", user.escape_debug()));
+        }
+        self.listener.wants_to_stop() || self.is_stop_told || self.stop.load(Ordering::Relaxed)
     }
 
     fn is_out_of_time(&self) -> bool {
-        self.budget.max_time.is_some_and(|most| self.started.elapsed() >= most.0)
+        self.budget.max_time.is_some_and(|most| self.earlier + self.started.elapsed() >= most.0)
     }
 }
 

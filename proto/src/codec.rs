@@ -15,7 +15,7 @@ pub const MAX_MESSAGE_BYTES: usize = 16 << 20;
 pub const MAX_BLOB_BYTES: usize = u32::MAX as usize;
 
 /// Goes up with every change to the encoding or the meaning of a [`Message`].
-pub const PROTOCOL_VERSION: u32 = 3;
+pub const PROTOCOL_VERSION: u32 = 4;
 
 const MAGIC: [u8; 5] = *b"panga";
 

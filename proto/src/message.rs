@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
@@ -9,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::blob::{Blob, BlobId};
 use crate::delta::Delta;
 use crate::names::PeerId;
-use crate::{Caps, Evaluation, Evaluator, Limits, Refusal, Sequence};
+use crate::{Caps, Evaluation, Evaluator, Limits, Refusal, Sequence, Verdict};
 
 /// Stands for the folder that holds a job's shipments, in its arguments and variables. No real
 /// argument can contain this byte.
@@ -60,8 +61,14 @@ pub enum Message {
     Goodbye,
     /// From a run, to the queue that autoscalers watch: one of its jobs waits for a slot.
     Backlog,
-    /// From a worker: it cannot read the recipient's version of the protocol.
+    /// From a worker or the server: it cannot read the recipient's version of the protocol.
     WrongVersion,
+    /// To a run: stop and keep the result, as this user asks.
+    Stop { by: String },
+    /// To a worker: finish the jobs, take no more, and leave, as this user asks.
+    Drain { by: String },
+    /// A request to the server or its reply, which only the server's crate reads.
+    Service(Bytes),
 }
 
 impl Message {
@@ -152,6 +159,47 @@ pub struct WorkerPresence {
     pub caps: Caps,
     /// What it has of each run that it knows.
     pub runs: BTreeMap<PeerId, RunOnWorker>,
+    /// What it has done since it started.
+    pub done: JobCounts,
+}
+
+/// The jobs that a worker is done with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct JobCounts {
+    /// How many had each of [`Self::OUTCOMES`].
+    pub by_outcome: [u64; JobCounts::OUTCOMES.len()],
+    /// The wall time of those that have a verdict.
+    pub time: Duration,
+}
+
+impl JobCounts {
+    /// The four verdicts, and then the two ways for a job to end without one.
+    pub const OUTCOMES: [&str; 6] =
+        ["present", "absent", "out_of_resources", "failed", "refused", "returned"];
+
+    /// Counts a job, and returns the name of its outcome.
+    pub fn count(&mut self, report: &Report) -> &'static str {
+        let outcome = match report {
+            Report::Evaluated(evaluation) => {
+                self.time += evaluation.usage.wall_time;
+                match evaluation.verdict {
+                    Verdict::Present => 0,
+                    Verdict::Absent => 1,
+                    Verdict::OutOfResources => 2,
+                    Verdict::Failed => 3,
+                }
+            }
+            Report::Refused(_) => 4,
+            Report::Returned | Report::Stored(_) => 5,
+        };
+        self.by_outcome[outcome] += 1;
+        Self::OUTCOMES[outcome]
+    }
+
+    /// How many jobs have a verdict.
+    pub fn evaluated(&self) -> u64 {
+        self.by_outcome[..4].iter().fold(0, |sum, count| count.saturating_add(sum))
+    }
 }
 
 impl WorkerPresence {
@@ -196,6 +244,40 @@ pub struct RunPresence {
     pub evaluated: u64,
     /// What its jobs need.
     pub manifest: Manifest,
+    /// How many slots it may use now.
+    pub share: u32,
+    /// The workers that have failed its checks.
+    pub distrusted: Vec<PeerId>,
+    /// What people want to know of it.
+    pub info: Box<RunInfo>,
+}
+
+/// Whose run it is, what it reduces, and how far it has got.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RunInfo {
+    /// The user and the host that started or submitted it.
+    pub owner: String,
+    /// The names of its inputs.
+    pub input: String,
+    /// The id that `panga submit` printed, if the server hosts it.
+    pub submission: Option<String>,
+    /// How long ago it was started or submitted.
+    pub age: Duration,
+    /// What its sizes count, in the singular. It is empty if the run reduces nothing.
+    pub unit: String,
+    /// The size of the original.
+    pub size_before: u64,
+    /// The size of the result so far.
+    pub size: u64,
+    /// Whether it has been told to [stop](Message::Stop).
+    pub is_stopping: bool,
+}
+
+impl RunInfo {
+    /// What users call the run, given the id of its process.
+    pub fn id(&self, process: PeerId) -> String {
+        self.submission.clone().unwrap_or_else(|| process.to_string())
+    }
 }
 
 /// What a run asks of the pool.

@@ -21,6 +21,8 @@ pub enum Address {
     Workers,
     /// Every run.
     Runs,
+    /// The server that hosts submitted runs, if the pool has one.
+    Server,
     /// One member of the pool.
     Peer(PeerId),
 }

@@ -4,7 +4,10 @@ use anyhow::Result;
 use panga_coordinator::pool::PoolStatus;
 use panga_engine::config::BrokerConfig;
 use panga_formats::counted;
+use panga_server::short_duration;
 use serde_json::{Value, json};
+
+use super::table;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -46,20 +49,26 @@ impl StatusCommand {
             counted(pool.queue_depth as usize, "job"),
             counted(pool.runs.len(), "run"),
         );
-        table(
-            ["WORKER", "SLOTS", "IN USE", "DRAINING"],
-            pool.workers.values().map(|it| {
-                let draining = if it.draining { "yes" } else { "no" };
-                [it.name.clone(), it.slots.to_string(), it.busy().to_string(), draining.into()]
-            }),
-        );
-        table(
-            ["RUN", "RUNNING", "WAITING", "EVALUATED"],
-            pool.runs.values().map(|it| {
-                let (running, waiting) = (it.running.to_string(), it.waiting.to_string());
-                [it.name.clone(), running, waiting, it.evaluated.to_string()]
-            }),
-        );
+        let workers = pool.workers.iter().map(|(id, it)| {
+            let (slots, draining) = (it.slots.to_string(), if it.draining { "yes" } else { "no" });
+            [it.name.clone(), slots, it.busy().to_string(), draining.into(), id.to_string()]
+        });
+        section(["WORKER", "SLOTS", "IN USE", "DRAINING", "ID"], workers.collect());
+        let runs = pool.runs.iter().map(|(id, run)| {
+            let info = &run.info;
+            [
+                info.id(*id),
+                info.owner.clone(),
+                info.input.clone(),
+                table::size(info.size, info.size_before, &info.unit),
+                short_duration(info.age),
+                run.running.to_string(),
+                run.waiting.to_string(),
+                run.evaluated.to_string(),
+            ]
+        });
+        let heading = ["RUN", "OWNER", "INPUT", "SIZE", "AGE", "RUNNING", "WAITING", "EVALUATED"];
+        section(heading, runs.collect());
         Ok(())
     }
 }
@@ -84,8 +93,17 @@ fn workers(pool: &PoolStatus) -> Value {
 fn runs(pool: &PoolStatus) -> Value {
     let runs = pool.runs.iter().map(|(id, run)| {
         json!({
-            "id": id.to_string(),
+            "id": run.info.id(*id),
             "name": run.name,
+            "submitted": run.info.submission.is_some(),
+            "owner": run.info.owner,
+            "input": run.info.input,
+            "unit": run.info.unit,
+            "size_before": run.info.size_before,
+            "size": run.info.size,
+            "age_seconds": run.info.age.as_secs(),
+            "share": run.share,
+            "distrusted_workers": Vec::from_iter(run.distrusted.iter().map(ToString::to_string)),
             "running": run.running,
             "waiting": run.waiting,
             "evaluated": run.evaluated,
@@ -94,16 +112,10 @@ fn runs(pool: &PoolStatus) -> Value {
     runs.collect()
 }
 
-/// The names come from the network, so they are escaped.
-fn table(heading: [&str; 4], rows: impl Iterator<Item = [String; 4]>) {
-    let mut rows: Vec<_> =
-        rows.map(|row| row.map(|cell| cell.escape_debug().to_string())).collect();
-    let Some(width) = rows.iter().map(|row| row[0].len().max(heading[0].len())).max() else {
-        return;
-    };
-    rows.sort();
-    say!("");
-    for [name, first, second, third] in [heading.map(String::from)].into_iter().chain(rows) {
-        say!("{name:width$}  {first:>9}  {second:>9}  {third:>9}");
+fn section<const COLUMNS: usize>(heading: [&str; COLUMNS], mut rows: Vec<[String; COLUMNS]>) {
+    if !rows.is_empty() {
+        rows.sort();
+        say!("");
+        table::print(heading, rows);
     }
 }

@@ -10,9 +10,8 @@ use panga_proto::Caps;
 use panga_proto::message::MAX_SLOTS;
 use panga_worker::pool::{self, Settings};
 use panga_worker::{Policy, Sandbox, Site};
-use tracing::Level;
 
-use crate::log::{self, LogFormat};
+use crate::log::LogOptions;
 
 #[derive(clap::Args)]
 pub struct WorkerCommand {
@@ -72,20 +71,15 @@ pub struct WorkerCommand {
     #[arg(long, value_name = "ADDRESS:PORT", help_heading = "Monitoring")]
     metrics: Option<SocketAddr>,
 
-    /// How to write the log, which goes to standard error
-    #[arg(long, value_enum, default_value_t, value_name = "FORMAT", help_heading = "Monitoring")]
-    log_format: LogFormat,
-
-    /// error, warn, info, or debug for a line on every job
-    #[arg(long, value_name = "LEVEL", default_value = "info", help_heading = "Monitoring")]
-    log_level: Level,
+    #[command(flatten)]
+    log: LogOptions,
 }
 
 impl WorkerCommand {
     pub fn run(self) -> Result<()> {
         panga_worker::hide_process();
         let broker = self.broker.read()?;
-        log::start(self.log_level, self.log_format);
+        self.log.start();
         let site = Site::Pool {
             readable: existing("--readable", &self.readable)?,
             writable: existing("--writable", &self.writable)?,

@@ -1,6 +1,7 @@
 //! Listens to a run and shows how it is doing: a panel on a terminal, a line a commit elsewhere.
 
 mod panel;
+mod remote;
 mod summary;
 mod upload;
 
@@ -11,8 +12,10 @@ use panga_engine::output::Record;
 use panga_engine::{Event, Listener, Phase, describe};
 use panga_formats::counted;
 use panga_proto::Evaluator;
+use panga_server::{Line, RunLog};
 
 use self::panel::{Panel, Status};
+pub use self::remote::RemoteDisplay;
 use self::upload::Upload;
 use crate::host::way_to_resume;
 use crate::signals::Signals;
@@ -22,8 +25,14 @@ const REMINDER_SECONDS: f64 = 60.0;
 const MAY_HANG: &str = "Still waiting for the run on the original, which has no time limit. If the \
     behaviour is that it hangs, stop and give --hang with --timeout.";
 
+/// Where the run is, and so where its lines go.
+enum Place {
+    Terminal(Signals),
+    Server(RunLog),
+}
+
 pub struct Display {
-    signals: Signals,
+    place: Place,
     quiet: bool,
     verbose: bool,
     /// Of the original, and of the result so far.
@@ -39,8 +48,17 @@ pub struct Display {
 
 impl Display {
     pub fn new(session: &SessionConfig, signals: Signals) -> Self {
+        Self::at(Place::Terminal(signals), session)
+    }
+
+    /// For a run on the server. Whoever follows it decides whether to be quiet.
+    pub fn for_log(session: &SessionConfig, log: RunLog) -> Self {
+        Self { quiet: false, ..Self::at(Place::Server(log), session) }
+    }
+
+    fn at(place: Place, session: &SessionConfig) -> Self {
         Self {
-            signals,
+            place,
             quiet: session.quiet,
             verbose: session.verbose,
             size_before: 0,
@@ -56,19 +74,17 @@ impl Display {
 
     /// Prints a line that `--quiet` leaves out.
     fn say(&self, text: &str) {
-        if !self.quiet {
-            self.above_panel(|| say!("{text}"));
+        match &self.place {
+            Place::Server(log) => log.add(Line::Progress(text.into())),
+            Place::Terminal(_) if self.quiet => {}
+            Place::Terminal(_) => Panel::above(&self.panel, || say!("{text}")),
         }
     }
 
     fn warn(&self, text: &str) {
-        self.above_panel(|| warn!("{text}"));
-    }
-
-    fn above_panel(&self, print: impl FnOnce()) {
-        match &self.panel {
-            Some(panel) => panel.suspend(print),
-            None => print(),
+        match &self.place {
+            Place::Server(log) => log.add(Line::Warning(text.into())),
+            Place::Terminal(_) => Panel::above(&self.panel, || warn!("{text}")),
         }
     }
 
@@ -79,6 +95,7 @@ impl Display {
 
     /// The first folder is that of the whole run.
     fn folder_opened(&mut self, folder: &Path) {
+        let Place::Terminal(signals) = &self.place else { return };
         if std::mem::replace(&mut self.has_folder, true) {
             return;
         }
@@ -87,21 +104,14 @@ impl Display {
             folder.display(),
             way_to_resume(folder)
         );
-        if let Err(error) = self.signals.exit_if_unnoticed(message) {
+        if let Err(error) = signals.exit_if_unnoticed(message) {
             self.warn(&format!("Panga may be slow to stop at a signal: {error}"));
         }
     }
 
     fn turn_to(&mut self, phase: Phase) {
         self.may_hang = phase == Phase::CheckingOriginal { has_no_time_limit: true };
-        let doing = match phase {
-            Phase::CheckingOriginal { .. } => "checking the original",
-            Phase::Replaying => "replaying the journal",
-            Phase::Trying(generator) => generator,
-            Phase::CheckingResult => "checking the result",
-            Phase::CheckingEarlierStates => "checking earlier states",
-        };
-        doing.clone_into(&mut self.doing);
+        self.doing = phase.to_string();
     }
 
     fn tick(&mut self, seconds: f64, evaluations: u64, busy: usize, slots: usize) {
@@ -200,7 +210,7 @@ impl Listener for Display {
     }
 
     fn wants_to_stop(&mut self) -> bool {
-        self.signals.notice()
+        matches!(&self.place, Place::Terminal(signals) if signals.notice())
     }
 }
 

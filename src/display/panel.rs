@@ -76,9 +76,12 @@ impl Panel {
         self.lines.add(bar)
     }
 
-    /// Takes the panel off the screen while `print` runs.
-    pub fn suspend(&self, print: impl FnOnce()) {
-        self.lines.suspend(print);
+    /// Takes the panel, if there is one, off the screen while `print` runs.
+    pub fn above(panel: &Option<Self>, print: impl FnOnce()) {
+        match panel {
+            Some(panel) => panel.lines.suspend(print),
+            None => print(),
+        }
     }
 }
 

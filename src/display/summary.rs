@@ -4,11 +4,14 @@ use panga_engine::report::Report;
 use panga_engine::{Ending, Outcome, describe};
 use panga_formats::counted;
 
-use super::Display;
+use super::{Display, Place};
 use crate::host::way_to_resume;
 
 impl Display {
     pub(super) fn sum_up(&self, outcome: &Outcome) {
+        if let Place::Server(_) = self.place {
+            return self.sum_up_without_paths(outcome);
+        }
         let Some(resume) = outcome.folder.as_deref().map(way_to_resume) else { return };
         if outcome.result.is_none() {
             return self.warn(&format!("There is no result yet. To go on: {resume}"));
@@ -33,6 +36,19 @@ impl Display {
                     "That is the latest state that showed the behaviour again. To go on from it, and \
                      confirm each step several times: {resume} --repeat {repeat}"
                 ));
+            }
+            Ending::Complete | Ending::Unfinished => {}
+        }
+    }
+
+    /// The paths on a server mean nothing to the user.
+    fn sum_up_without_paths(&self, outcome: &Outcome) {
+        let report = outcome.report.as_ref().filter(|_| outcome.result.is_some());
+        report.inspect(|report| self.figures(report, outcome));
+        match outcome.ending {
+            Ending::OutOfBudget(option) => self.say(&format!("Stopped at {option}.")),
+            Ending::FellBack => {
+                self.warn("That is the latest state that showed the behaviour again.")
             }
             Ending::Complete | Ending::Unfinished => {}
         }

@@ -17,7 +17,8 @@ fn connect(fixture: &Fixture, shipped: &[&str]) -> Pool {
     let url = broker::url(fixture.port);
     let broker = Broker::new(&url, Tls::default(), fixture.pool.parse().unwrap()).unwrap();
     let shipped = Vec::from_iter(shipped.iter().map(Into::into));
-    Pool::connect(broker, None, Shipments::find(&fixture.path(""), &shipped).unwrap()).unwrap()
+    let shipments = Shipments::find(&fixture.path(""), &shipped).unwrap();
+    Pool::connect(broker, None, shipments, Default::default()).unwrap()
 }
 
 /// A shell command whose file `out` comes back.

@@ -2,10 +2,13 @@
 
 mod bad_evaluators;
 mod broker;
+mod browser;
 mod containment;
+mod dashboard;
 mod environment;
 mod faults;
 mod fixture;
+mod isolation;
 mod library;
 mod operating;
 mod outages;
@@ -15,6 +18,9 @@ mod raw_client;
 mod reducing;
 mod refusals;
 mod secrets;
+mod server;
 mod sharing;
 mod shipping;
+mod steering;
+mod submitting;
 mod transfers;

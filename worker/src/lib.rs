@@ -5,9 +5,12 @@ mod admission;
 pub mod archive;
 mod cgroup;
 mod folder;
+#[cfg(feature = "pool")]
+pub mod http;
 mod ipc;
 mod os;
 mod policy;
+#[cfg(feature = "pool")]
 pub mod pool;
 mod self_test;
 mod slots;

@@ -21,7 +21,6 @@ pub struct Stored {
 
 enum Place {
     Memory(Bytes),
-    /// A file without a name, so that no kill leaves it behind.
     Disk(File),
 }
 
@@ -51,14 +50,18 @@ impl Store {
         self.keep(Stored { blob: Blob::of(&bytes), place: Place::Memory(bytes) })
     }
 
-    /// Offers what `write` writes, from a temporary file.
+    /// Offers what `write` writes, from a file without a name, so that no kill leaves it behind.
     pub fn keep_on_disk(
         &self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> io::Result<Arc<Stored>> {
         let mut writer = io::BufWriter::with_capacity(1 << 18, tempfile::tempfile()?);
         write(&mut writer)?;
-        let mut file = writer.into_inner()?;
+        self.keep_file(writer.into_inner()?)
+    }
+
+    /// Offers all of a file, which must not change from now on.
+    pub fn keep_file(&self, mut file: File) -> io::Result<Arc<Stored>> {
         file.rewind()?;
         Ok(self.keep(Stored { blob: Blob::of_stream(&file)?, place: Place::Disk(file) }))
     }

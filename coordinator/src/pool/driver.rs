@@ -18,6 +18,7 @@ use tokio::sync::watch;
 use tokio::task::{AbortHandle, JoinHandle, JoinSet};
 use tokio::time::{MissedTickBehavior, interval};
 
+use super::RunHandle;
 use super::membership::Membership;
 use super::placement::Needs;
 use super::scheduler::{Effect, Scheduler};
@@ -53,6 +54,7 @@ pub(super) struct View {
 
 pub(super) struct Driver {
     client: Client,
+    handle: RunHandle,
     events: mpsc::Sender<Event>,
     view: watch::Sender<View>,
     /// Whether the view has to be made again before the search hears anything more.
@@ -86,6 +88,7 @@ impl Driver {
         broker: Broker,
         events: mpsc::Sender<Event>,
         jobs: Option<usize>,
+        handle: RunHandle,
     ) -> (Self, watch::Receiver<View>) {
         let (share, now) = (Share::new(client.id(), jobs), Instant::now());
         let (view, viewer) = watch::channel(View { window: share.window(), ..View::default() });
@@ -94,6 +97,7 @@ impl Driver {
         let driver = Self {
             membership: Membership::new(client.id()),
             client,
+            handle,
             events,
             view,
             is_view_stale: false,
@@ -218,6 +222,9 @@ impl Driver {
             waiting: self.scheduler.wanted().saturating_sub(running) as u32,
             evaluated: self.evaluated,
             manifest: self.manifest.0.clone(),
+            share: self.share.quota() as u32,
+            distrusted: self.membership.distrusted(),
+            info: self.handle.info().into(),
         };
         self.client.send(to, &Message::Run(presence));
     }

@@ -82,7 +82,7 @@ impl Membership {
 
     /// Returns whether the worker is new.
     pub fn worker_announced(&mut self, id: PeerId, presence: WorkerPresence, now: Instant) -> bool {
-        let WorkerPresence { name, slots, draining, caps, mut runs } = presence;
+        let WorkerPresence { name, slots, draining, caps, mut runs, .. } = presence;
         let own = runs.remove(&self.own_id).unwrap_or_default();
         let member = Member {
             id,
@@ -167,7 +167,12 @@ impl Membership {
     }
 
     pub fn has_excluded_workers(&self) -> bool {
-        self.excluded.iter().any(|id| self.workers.contains_key(id))
+        !self.distrusted().is_empty()
+    }
+
+    /// The excluded workers that are still in the pool.
+    pub fn distrusted(&self) -> Vec<PeerId> {
+        self.excluded.iter().copied().filter(|id| self.workers.contains_key(id)).collect()
     }
 
     pub fn is_proven(&self, id: PeerId) -> bool {

@@ -3,12 +3,15 @@
 
 mod bases;
 mod driver;
+mod handle;
 mod membership;
 mod placement;
 mod scheduler;
 mod share;
 mod shipments;
+mod shipping;
 mod status;
+mod steering;
 mod waiting;
 
 use std::collections::{HashMap, HashSet};
@@ -29,8 +32,11 @@ use tokio::time::timeout;
 
 use self::bases::{Bases, Packed};
 use self::driver::{Command, Driver, View};
+pub use self::handle::RunHandle;
 pub use self::shipments::{ShipError, Shipments};
+pub use self::shipping::{PackedShipments, Shipping};
 pub use self::status::PoolStatus;
+pub use self::steering::{drain_worker, stop_run};
 use crate::{Environment, Event, Worker};
 
 /// Why a pool cannot be used.
@@ -43,6 +49,8 @@ pub enum PoolError {
     Lost(ConnectionError),
     #[error("the broker takes no messages for now, as it is short of memory or disk")]
     Blocked,
+    #[error("it does not answer")]
+    NoAnswer,
     #[error(transparent)]
     Ship(#[from] ShipError),
     #[error("cannot start a thread for the broker: {0}")]
@@ -56,7 +64,7 @@ pub struct Pool {
     own_events: mpsc::Sender<Event>,
     view: watch::Receiver<View>,
     driver: Option<JoinHandle<()>>,
-    shipments: Shipments,
+    shipments: Box<dyn Shipping>,
     archives: Vec<Arc<Stored>>,
     /// The last evaluator, as given and as rewritten.
     evaluator: Option<(Arc<Evaluator>, Arc<Evaluator>)>,
@@ -73,7 +81,8 @@ impl Pool {
     pub fn connect(
         broker: Broker,
         jobs: Option<usize>,
-        shipments: Shipments,
+        shipments: impl Shipping + 'static,
+        handle: RunHandle,
     ) -> Result<Self, PoolError> {
         let runtime = runtime()?;
         let (commands, inbox) = unbounded_channel();
@@ -81,7 +90,7 @@ impl Pool {
         let (store, view, driving) = runtime.block_on(async {
             let (client, client_events) = Client::open(broker.clone(), Some(Address::Runs)).await?;
             let store = client.transfers().store().clone();
-            let (driver, mut view) = Driver::new(client, broker, own_events.clone(), jobs);
+            let (driver, mut view) = Driver::new(client, broker, own_events.clone(), jobs, handle);
             let driving = tokio::spawn(driver.run(inbox, client_events));
             // The run's default limits follow the largest worker, which may not answer first.
             let has_no_caps = view.wait_for(|view| view.caps.contains(&Caps::default()));
@@ -98,7 +107,7 @@ impl Pool {
             own_events,
             view,
             driver: Some(driver.map_err(PoolError::Thread)?),
-            shipments,
+            shipments: Box::new(shipments),
             archives: Vec::new(),
             evaluator: None,
             bases: Bases::new(store.clone()),
@@ -106,10 +115,7 @@ impl Pool {
             candidates: HashMap::new(),
             excluded: HashSet::new(),
         };
-        for shipment in pool.shipments.iter() {
-            let archive = store.keep_on_disk(|file| pool.shipments.pack(shipment, file));
-            pool.archives.push(archive.map_err(|cause| shipment.failed(cause))?);
-        }
+        pool.archives = pool.shipments.offer(&store)?;
         pool.update_manifest();
         Ok(pool)
     }

@@ -78,10 +78,15 @@ impl Share {
         self.most.min(slots + 1 + slots / SLOTS_PER_BACKLOG)
     }
 
-    /// How many of them may be on workers. A run refills the slots that its jobs free before any
+    /// The run's part of the pool, in whole slots.
+    pub fn quota(&self) -> usize {
+        self.most.min(self.quota)
+    }
+
+    /// How many of the search's jobs may be on workers. A run refills the slots that its jobs free before any
     /// other run hears of them, so it has to make room for one that is starved.
     pub fn allowance(&self) -> usize {
-        if self.is_another_starved { self.most.min(self.quota) } else { self.window() }
+        if self.is_another_starved { self.quota() } else { self.window() }
     }
 
     /// Notes how many jobs the search has.

@@ -7,22 +7,25 @@ use std::io::{self, Read, Write};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use bytes::Bytes;
+use panga_broker::transfer::{Store, Stored};
 use panga_proto::Evaluator;
 use panga_proto::message::SHIPMENT_ROOT;
 use tar::{Builder, EntryType, Header};
 use walkdir::os::unix::MetadataExt as _;
 use walkdir::{DirEntry, WalkDir};
 
+use super::Shipping;
 use crate::ContentId;
 
 /// A path that cannot be shipped.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot ship {}: {cause}", path.display())]
 pub struct ShipError {
-    path: PathBuf,
-    cause: io::Error,
+    pub(super) path: PathBuf,
+    pub(super) cause: io::Error,
 }
 
 /// All that a run ships.
@@ -34,7 +37,7 @@ pub struct Shipments {
     withheld: Vec<PathBuf>,
 }
 
-pub(super) struct Shipment {
+struct Shipment {
     /// The path that the user named, absolute. Its last part may be a link.
     place: PathBuf,
     /// What that leads to.
@@ -91,13 +94,8 @@ impl Shipments {
         Ok((!self.shipments.is_empty()).then(|| ContentId::of(&parts)))
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = &Shipment> {
+    fn iter(&self) -> impl Iterator<Item = &Shipment> {
         self.shipments.iter()
-    }
-
-    /// The evaluator for workers: what points into a shipment points there on a worker too.
-    pub(super) fn for_workers(&self, evaluator: &Evaluator) -> Evaluator {
-        self.rewrite(evaluator, &[SHIPMENT_ROOT])
     }
 
     /// The evaluator for this machine: what points into a shipment does so from any folder.
@@ -173,7 +171,7 @@ impl Shipments {
     }
 
     /// Writes a tar archive that is the same for the same names, contents and run bits.
-    pub(super) fn pack(&self, shipment: &Shipment, out: &mut dyn Write) -> io::Result<()> {
+    fn pack(&self, shipment: &Shipment, out: &mut dyn Write) -> io::Result<()> {
         let mut archive = Builder::new(out);
         for entry in WalkDir::new(&shipment.source).sort_by_file_name() {
             let path = entry?.into_path();
@@ -230,6 +228,20 @@ impl Shipments {
     }
 }
 
+impl Shipping for Shipments {
+    fn offer(&self, store: &Store) -> Result<Vec<Arc<Stored>>, ShipError> {
+        let pack = |shipment: &Shipment| {
+            let archive = store.keep_on_disk(|file| self.pack(shipment, file));
+            archive.map_err(|cause| shipment.failed(cause))
+        };
+        self.iter().map(pack).collect()
+    }
+
+    fn for_workers(&self, evaluator: &Evaluator) -> Evaluator {
+        self.rewrite(evaluator, &[SHIPMENT_ROOT])
+    }
+}
+
 impl Shipment {
     fn find(path: &Path) -> io::Result<Self> {
         let source = path.canonicalize()?;
@@ -258,7 +270,7 @@ impl Shipment {
         Ok([name.as_os_str().as_bytes().to_vec().into(), content.into()])
     }
 
-    pub(super) fn failed(&self, cause: io::Error) -> ShipError {
+    fn failed(&self, cause: io::Error) -> ShipError {
         ShipError { path: self.place.clone(), cause }
     }
 }

@@ -27,16 +27,31 @@ pub struct PoolStatus {
 impl PoolStatus {
     /// Listens until answers have stopped coming.
     pub fn query(broker: Broker) -> Result<Self, PoolError> {
+        Self::search(broker, |_| true)
+    }
+
+    /// The same, but waits some seconds longer for a slow member, until `is_found`.
+    pub fn search(broker: Broker, is_found: impl Fn(&Self) -> bool) -> Result<Self, PoolError> {
         super::runtime()?.block_on(async {
             let (client, mut events) = Client::open(broker.clone(), None).await?;
             let depth = tokio::spawn(async move { backlog::depth(&broker).await });
             client.send(Address::Workers, &Message::Discover);
             client.send(Address::Runs, &Message::Discover);
             let (mut status, end) = (Self::default(), Instant::now() + MAX_LISTENING_TIME);
-            while let Ok(Some(event)) =
-                timeout_at(end.min(Instant::now() + DISCOVERY_TIME), events.recv()).await
-            {
-                status.note(event)?;
+            // A busy broker delays the answers too, so silence counts only after this has come back.
+            client.send(Address::Peer(client.id()), &Message::Discover);
+            let (asked, mut patience) = (Instant::now(), None);
+            loop {
+                let silence = patience.filter(|_| is_found(&status)).unwrap_or(MAX_LISTENING_TIME);
+                match timeout_at(end.min(Instant::now() + silence), events.recv()).await {
+                    Ok(Some(ClientEvent::Received(Envelope::Message { sender, .. })))
+                        if sender == client.id() =>
+                    {
+                        patience = Some(DISCOVERY_TIME + 2 * asked.elapsed());
+                    }
+                    Ok(Some(event)) => status.note(event)?,
+                    _ => break,
+                }
             }
             if client.health() == Health::Blocked {
                 return Err(PoolError::Blocked);

@@ -14,7 +14,7 @@ use crate::describe;
 use crate::output::write_new;
 
 /// Each kind has its own room, so that a run of timeouts does not crowd out a real failure.
-const KINDS: [(Verdict, &str); 2] =
+pub const KINDS: [(Verdict, &str); 2] =
     [(Verdict::Failed, "failed"), (Verdict::OutOfResources, "out-of-resources")];
 const KEPT_OUTPUT: u32 = 64 << 10;
 /// Candidates are held until their verdict comes. Beyond this, further ones are not.

@@ -7,29 +7,37 @@ mod local;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use panga_broker::Client;
 use panga_coordinator::Environment;
-use panga_coordinator::pool::{Pool, Shipments};
+use panga_coordinator::pool::{Pool, RunHandle, Shipments};
 
 pub use self::closure::{Closure, Threads};
-pub use self::failures::KeepingFailures;
+pub use self::failures::{KINDS as FAILURE_FOLDERS, KeepingFailures};
 use self::local::LocalEnvironment;
 pub use self::local::machine_memory;
-use crate::Error;
 use crate::config::EnvironmentConfig;
+use crate::evaluator::PreparedEvaluator;
+use crate::{Error, describe};
 
 impl EnvironmentConfig {
-    /// Joins the pool, or else starts the slots on this machine. `found` are shipped without asking.
+    /// Joins the pool, or else starts the slots on this machine.
     pub(crate) fn open(
         &self,
         jobs: Option<NonZeroUsize>,
-        directory: &Path,
-        found: &[PathBuf],
+        prepared: &PreparedEvaluator,
+        handle: &RunHandle,
     ) -> Result<Box<dyn Environment>, Error> {
         if !self.broker.is_set() {
             return Ok(Box::new(LocalEnvironment::new(jobs, self.sandbox.unwrap_or_default())?));
         }
-        let (broker, shipments) = (self.broker.read()?, self.shipments(directory, found)?);
-        Ok(Box::new(Pool::connect(broker, jobs.map(NonZeroUsize::get), shipments)?))
+        let PreparedEvaluator { input, found, .. } = prepared;
+        let (broker, shipments) = (self.broker.read()?, self.shipments(&input.base, found)?);
+        // The SAS+ stage goes on under the name of the first.
+        if handle.info().input.is_empty() {
+            handle
+                .update(|info| (info.owner, info.input) = (Client::user(), describe::input(input)));
+        }
+        Ok(Box::new(Pool::connect(broker, jobs.map(NonZeroUsize::get), shipments, handle.clone())?))
     }
 
     /// What `--ship` names, and what was `found` in a command that was typed in `directory`.

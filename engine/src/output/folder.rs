@@ -22,7 +22,7 @@ use crate::describe;
 const DEFAULT_NAME: &str = "panga-out";
 /// The file that makes a folder that of a run.
 pub const SETTINGS: &str = "settings.json";
-const CURRENT: &str = "current";
+pub(super) const CURRENT: &str = "current";
 const REPORTS: [&str; 2] = ["json", "html"];
 /// A process that has just been killed holds its lock a moment longer.
 const LOCK_ATTEMPTS: usize = 20;

@@ -125,6 +125,11 @@ impl StoredRun {
     }
 }
 
+/// Whether `folder` is the output folder of a run.
+pub fn holds_run(folder: &Path) -> bool {
+    StoredRun::exists_in(folder)
+}
+
 /// Without the broker's address, what holds for one process only, and what the folder itself says.
 pub(super) fn storable(config: &RunConfig) -> RunConfig {
     let mut config = config.clone();

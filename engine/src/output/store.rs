@@ -70,3 +70,9 @@ impl<'a> RunStore<'a> {
         Ok(path)
     }
 }
+
+/// The seconds and the size of each commit of the run in `folder`.
+pub fn commit_sizes(folder: &Path) -> Result<Vec<(f64, u64)>, Error> {
+    let commits = RunStore::peek(folder)?.commits.into_iter();
+    Ok(commits.map(|(_, commit)| (commit.seconds, commit.size)).collect())
+}

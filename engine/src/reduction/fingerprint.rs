@@ -2,18 +2,15 @@
 //! process still holds.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
 use panga_coordinator::{ContentId, SEARCH_VERSION};
 use panga_formats::AnyGenerator;
 use panga_proto::Evaluator;
-use panga_proto::blob::Blob;
 use serde_json::json;
 
-use crate::command::is_found_in;
+use super::user_files::UserFiles;
 use crate::config::{BehaviourConfig, EnvironmentConfig, RunConfig, Variable, Word};
 use crate::evaluator::PreparedEvaluator;
 use crate::output::{Start, migration};
@@ -38,7 +35,7 @@ impl Fingerprint {
     pub fn new<S>(
         config: &RunConfig,
         prepared: &PreparedEvaluator,
-        shipped: Option<ContentId>,
+        files: &UserFiles,
         generators: &[AnyGenerator<S>],
     ) -> Self {
         let evaluator = &prepared.evaluator;
@@ -48,10 +45,8 @@ impl Fingerprint {
             let hash = blake3::hash(value.as_bytes());
             *value = OsString::from_vec(hash.as_bytes()[..VALUE_HASH_BYTES].into());
         }
-        let programs = evaluator.commands().flat_map(|command| programs(evaluator, command));
-        let contents = Vec::from_iter(programs.map(|program| {
-            Bytes::from(json!(File::open(program).and_then(Blob::of_stream).ok()).to_string())
-        }));
+        let hash = |program| Bytes::from(json!(program).to_string());
+        let contents = Vec::from_iter(files.programs.iter().map(hash));
         let with_programs = |text: String| ContentId::of(&[&[text.into()], &contents[..]].concat());
         let old = migration::fingerprint_text_of_version_1(config, evaluator, &env, prepared.input);
         let names = Vec::from_iter(generators.iter().map(|generator| &generator.about().name));
@@ -62,7 +57,7 @@ impl Fingerprint {
         Self {
             settings: with_programs(settings.to_string()),
             settings_in_version_1: with_programs(old),
-            shipped,
+            shipped: files.shipped,
             path: ContentId::of(&[path.to_string().into()]),
         }
     }
@@ -122,20 +117,4 @@ fn deciding(
     };
     deciding.generators.plugins = Default::default();
     deciding.set_values()
-}
-
-/// The program, and the scripts and programs among its arguments or within a shell's script. Other
-/// files do not count, since the command may well write to them.
-fn programs(evaluator: &Evaluator, command: &[OsString]) -> Vec<PathBuf> {
-    let own_path = evaluator.env.iter().rfind(|(name, _)| name == "PATH");
-    let path = own_path.map(|(_, value)| value.clone()).or(std::env::var_os("PATH"));
-    let program = command.first().and_then(|program| which::which_in(program, path, "/").ok());
-    let within = command.iter().flat_map(|word| shlex::bytes::split(word.as_bytes())).flatten();
-    let words = command.iter().cloned().chain(within.map(OsString::from_vec)).map(PathBuf::from);
-    let is_script = |path: &Path| path.is_absolute() && is_found_in("/".as_ref(), path, false);
-    let mut programs: Vec<_> =
-        program.into_iter().chain(words.filter(|path| is_script(path))).collect();
-    programs.sort();
-    programs.dedup();
-    programs
 }

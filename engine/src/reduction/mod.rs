@@ -3,6 +3,8 @@
 mod conclusion;
 mod confirmation;
 mod fingerprint;
+mod hosted;
+mod judge;
 mod opened;
 mod originals;
 mod pipeline;
@@ -12,6 +14,7 @@ mod sas_stage;
 mod start;
 mod subject;
 mod tracker;
+mod user_files;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -20,6 +23,8 @@ use std::sync::atomic::AtomicBool;
 use panga_formats::input::Input;
 use panga_formats::{AnyState, State};
 
+pub use self::hosted::{HostedRun, Submission};
+use self::judge::Judge;
 use self::pipeline::Destination;
 use self::sas_stage::SasStage;
 pub use self::subject::Subject;
@@ -97,7 +102,7 @@ impl Reduction {
         };
         let next = SasStage::plan(&config, &input)?;
         let subject = Subject::<AnyState>::of_files(&config, input, session)?;
-        let (outcome, _) = pipeline::run(&config, &subject, None, destination, session)?;
+        let (outcome, _) = pipeline::run(&config, &subject, Judge::Commands, destination, session)?;
         match next.filter(|_| outcome.ending == Ending::Complete) {
             Some(stage) => stage.run(&subject.input, &outcome, session),
             None => Ok(outcome),
@@ -124,7 +129,8 @@ impl Reduction {
             Some(folder) => self.destination(folder, &subject.input)?,
         };
         let session = &mut Session::new(&config.session, self.stop, listener);
-        let (outcome, best) = pipeline::run(&config, subject, closure, destination, session)?;
+        let judge = closure.map_or(Judge::Commands, Judge::Closure);
+        let (outcome, best) = pipeline::run(&config, subject, judge, destination, session)?;
         let best = match (best, &outcome.result) {
             (Some(best), _) => best,
             (None, Some(files)) => subject.parse(files.clone())?,

@@ -40,12 +40,10 @@ impl<S: State> Pipeline<'_, '_, '_, S> {
         self.smallest_passes =
             result == smallest || self.evaluate(&smallest, Some(limits))?.holds();
         // A worker opens its own copy of a shipped input, which cannot be seen from here.
-        let environment = &self.config.environment;
-        let shipments = environment.shipments(&self.subject.input.base, &[])?;
-        match self.subject.input.files.iter().find(|file| shipments.cover(&file.path)) {
-            Some(file) if self.smallest_passes && environment.broker.is_set() => Err(
-                Error::ReadsOriginal(format!("{}, which --ship sends along,", file.path.display())),
-            ),
+        match &self.shipped_input {
+            Some(file) if self.smallest_passes => {
+                Err(Error::ReadsOriginal(format!("{file}, which --ship sends along,")))
+            }
             _ => Ok(()),
         }
     }

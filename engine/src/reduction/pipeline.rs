@@ -7,22 +7,21 @@ use std::thread;
 use std::time::Instant;
 
 use bytes::Bytes;
-use panga_coordinator::{
-    Confirmation, Dispatcher, Environment, RunLimits, Search, SearchError, Tally,
-};
+use panga_coordinator::{Confirmation, Dispatcher, RunLimits, Search, SearchError, Tally};
 use panga_formats::State;
 
 use super::confirmation::Check;
 use super::fingerprint::Fingerprint;
+use super::judge::Judge;
 use super::opened::OpenedFiles;
 use super::subject::{Subject, size};
 use super::tracker::{SharedTracker, Tracker};
 use crate::config::RunConfig;
-use crate::environment::{KeepingFailures, Threads};
+use crate::environment::KeepingFailures;
 use crate::evaluator::PreparedEvaluator;
 use crate::output::{OutputFolder, Start, StoredRun};
 use crate::session::Session;
-use crate::{Closure, Error, Event, Outcome, Phase};
+use crate::{Error, Event, Outcome, Phase};
 
 /// Where a run keeps its work.
 #[derive(Clone, Copy)]
@@ -39,32 +38,21 @@ pub enum Destination<'a> {
 pub fn run<S: State>(
     config: &RunConfig,
     subject: &Subject<S>,
-    closure: Option<&Closure<S>>,
+    judge: Judge<S>,
     destination: Destination,
     session: &mut Session,
 ) -> Result<(Outcome, Option<Arc<S>>), Error> {
-    let (input, jobs, started) = (&subject.input, config.evaluation.jobs, Instant::now());
+    let (input, started) = (&subject.input, Instant::now());
     thread::scope(|scope| {
-        let (mut prepared, mut environment): (_, Box<dyn Environment + '_>) = match closure {
-            Some(closure) => {
-                let threads = Threads::new(scope, closure, subject.original.clone(), jobs);
-                (PreparedEvaluator::for_closure(input), Box::new(threads))
-            }
-            None => {
-                let prepared = PreparedEvaluator::new(config, input, &input.arguments())?;
-                let environment = config.environment.open(jobs, &input.base, &prepared.found)?;
-                (prepared, environment)
-            }
-        };
+        let (mut prepared, mut environment) = judge.open(config, subject, scope, session)?;
         let size_before = size(&*subject.original);
         session.emit(Event::Began { size: size_before, unit: subject.unit });
 
-        let stored = StoredRun::new(config, input, subject.is_custom())?;
+        let mut stored = StoredRun::new(config, input, subject.is_custom())?;
+        stored.used_pool |= judge.is_hosted();
         let folder = open_folder(config, subject, destination, &stored)?;
-        let mut changing = prepared.evaluator.writable.clone();
-        changing.extend(folder.iter().map(|folder| folder.path().into()));
-        let shipped = config.environment.shipments(&input.base, &[])?.digest(&changing)?;
-        let fingerprint = Fingerprint::new(config, &prepared, shipped, &subject.generators);
+        let files = judge.user_files(config, &prepared, folder.as_ref().map(|it| it.path()))?;
+        let fingerprint = Fingerprint::new(config, &prepared, &files, &subject.generators);
         if let Some((most, folder)) = config.evaluation.keep_failed.zip(folder.as_ref()) {
             prepared.evaluator.keep_failed = most.0 > 0;
             environment = Box::new(KeepingFailures::new(environment, folder.path(), most.0));
@@ -81,7 +69,8 @@ pub fn run<S: State>(
             prepared,
             dispatcher: Dispatcher::new(&mut *environment, &mut observer),
             tracker: &tracker,
-            opened: OpenedFiles::watch(input.files.iter().map(|file| input.base.join(&file.path))),
+            opened: judge.watch(input),
+            shipped_input: files.shipped_input,
             size_before,
             searched: None,
             check: None,
@@ -123,6 +112,8 @@ pub struct Pipeline<'a, 'b, 'c, S> {
     pub dispatcher: Dispatcher<'a>,
     pub tracker: &'a RefCell<Tracker<'b, 'c>>,
     pub opened: OpenedFiles,
+    /// An input that workers have within a shipment too.
+    pub shipped_input: Option<String>,
     pub size_before: u64,
     /// The result and the figures, once a search has got as far as the output folder.
     pub searched: Option<(Arc<S>, Tally)>,

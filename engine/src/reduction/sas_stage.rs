@@ -12,22 +12,25 @@ use panga_formats::AnyState;
 use panga_formats::input::Input;
 use panga_proto::Verdict;
 
+use super::hosted::HostedSasStage;
+use super::judge::{Judge, open_commands};
 use super::pipeline::{self, Destination};
 use super::subject::Subject;
 use crate::config::{ConfigError, RunConfig, Word};
-use crate::evaluator::PreparedEvaluator;
 use crate::output::{FolderError, StoredRun, resume_command, work_file};
 use crate::session::Session;
-use crate::{Error, Event, Outcome, describe, input};
+use crate::{Error, Event, Listener, Outcome, describe, input};
 
-const TASK: &str = "output.sas";
+pub(super) const TASK: &str = "output.sas";
 
 /// The settings of the translator and of the second run, but for their input.
 pub struct SasStage {
-    translation: RunConfig,
-    reduction: RunConfig,
+    pub(super) translation: RunConfig,
+    pub(super) reduction: RunConfig,
     /// The positions of the domain and the problem, which are all that a translator takes.
-    task_files: Vec<usize>,
+    pub(super) task_files: Vec<usize>,
+    /// On a server, what the user's machine has made of these settings.
+    pub(super) hosted: Option<HostedSasStage>,
 }
 
 impl SasStage {
@@ -49,6 +52,7 @@ impl SasStage {
         let (environment, directory) = (config.environment.clone(), config.directory.clone());
         let mut translation = RunConfig { environment, directory, ..RunConfig::default() };
         let mut inherited = translation.clone();
+        translation.evaluation.jobs = Some(NonZeroUsize::MIN);
         translation.behaviour.conditions.exit_code = Some(0);
         translation.behaviour.command =
             words.into_iter().map(|word| Word(OsStringExt::from_vec(word))).collect();
@@ -62,7 +66,7 @@ impl SasStage {
         reduction.validate().map_err(|error| {
             ConfigError::new("sas-stage", format!("--sas-stage cannot be used: {error}"))
         })?;
-        Ok(Some(Self { translation, reduction, task_files }))
+        Ok(Some(Self { translation, reduction, task_files, hosted: None }))
     }
 
     /// `first` is the outcome of the first stage, which was on `input`.
@@ -84,7 +88,7 @@ impl SasStage {
     }
 
     fn reduce(
-        mut self,
+        self,
         pddl: &Input,
         result: &[Bytes],
         parent: &Path,
@@ -105,15 +109,31 @@ impl SasStage {
             None => {
                 let translated = self.translate(pddl, result, session)?;
                 let task = work_file(parent, &label).join(TASK);
-                let written = fs::create_dir_all(work_file(parent, &label))
-                    .and_then(|()| fs::write(&task, translated));
-                written.map_err(FolderError::io("write", &task))?;
-                self.reduction.input.inputs = vec![task.into()];
-                (input::read(&self.reduction, session)?, Destination::New(Some(&folder)))
+                let input = match &self.hosted {
+                    Some(hosted) => hosted.input_with(task, translated),
+                    None => self.read(&task, &translated, session)?,
+                };
+                (input, Destination::New(Some(&folder)))
             }
         };
         let subject = Subject::<AnyState>::of_files(&self.reduction, input, session)?;
-        Ok(pipeline::run(&self.reduction, &subject, None, destination, session)?.0)
+        let judge = self.hosted.as_ref().map_or(Judge::Commands, |it| Judge::Hosted(&it.commands));
+        Ok(pipeline::run(&self.reduction, &subject, judge, destination, session)?.0)
+    }
+
+    /// Writes a task to `path`, and reads it as the second run's input.
+    pub(super) fn read(
+        &self,
+        path: &Path,
+        task: &[u8],
+        listener: &mut dyn Listener,
+    ) -> Result<Input, Error> {
+        let written =
+            path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, task));
+        written.map_err(FolderError::io("write", path))?;
+        let mut config = self.reduction.clone();
+        config.input.inputs = vec![path.into()];
+        input::read(&config, listener)
     }
 
     /// Runs the translator on the result, in the sandbox or on the pool like any evaluation.
@@ -123,11 +143,12 @@ impl SasStage {
         result: &[Bytes],
         session: &mut Session,
     ) -> Result<Bytes, Error> {
-        let mut prepared = PreparedEvaluator::new(&self.translation, input, &self.task_files)?;
+        let config = &self.translation;
+        let (mut prepared, mut environment) = match &self.hosted {
+            Some(hosted) => hosted.translator.open(config, input, session)?,
+            None => open_commands(config, input, &self.task_files, session)?,
+        };
         prepared.evaluator.outputs.push(TASK.into());
-        let one_job = Some(NonZeroUsize::MIN);
-        let mut environment =
-            self.translation.environment.open(one_job, &input.base, &prepared.found)?;
         let job = |caps| prepared.job(result.into(), prepared.first_limits(caps));
         let (evaluation, limits) =
             Dispatcher::new(&mut *environment, session).evaluate_within_caps(job)?;

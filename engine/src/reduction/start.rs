@@ -53,6 +53,8 @@ impl<S: State> Pipeline<'_, '_, '_, S> {
             && !self.tracker.borrow().history.control_passed
         {
             self.dispatcher.start_control(self.prepared.job(smallest, self.limits().current()))?;
+        } else {
+            self.emit(Event::Accepted);
         }
         Ok(())
     }

@@ -172,7 +172,9 @@ impl Observer for SharedTracker<'_, '_, '_> {
     }
 
     fn control_passed(&mut self) -> io::Result<()> {
-        self.0.borrow_mut().record(Record::ControlPassed)
+        let mut tracker = self.0.borrow_mut();
+        tracker.record(Record::ControlPassed)?;
+        tracker.publish(Event::Accepted)
     }
 
     fn trying(&mut self, generator: &str) {

@@ -69,5 +69,5 @@ pub struct CommitSummary {
 
 /// Rounded down to a tenth, so that it is 100 only when nothing is left.
 pub fn percent_gone(before: u64, now: u64) -> f64 {
-    (before.saturating_sub(now) * 1000 / before.max(1)) as f64 / 10.0
+    (u128::from(before.saturating_sub(now)) * 1000 / u128::from(before.max(1))) as f64 / 10.0
 }

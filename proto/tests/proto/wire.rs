@@ -101,6 +101,7 @@ fn messages() -> Vec<Message> {
             runs: [(SENDER, RunOnWorker { jobs: 1, files: 2 })].into(),
             draining: true,
             caps,
+            done: JobCounts { by_outcome: [1, 2, 3, 4, 5, 6], time: wall_time },
         }),
         Message::Run(RunPresence {
             name: "r".into(),
@@ -109,25 +110,40 @@ fn messages() -> Vec<Message> {
             running: 3,
             waiting: 2,
             evaluated: 1,
+            share: 7,
+            distrusted: vec![SENDER],
+            info: Box::new(RunInfo {
+                owner: "o".into(),
+                input: "i".into(),
+                submission: Some("s".into()),
+                age: wall_time,
+                unit: "line".into(),
+                size_before: 9,
+                size: 8,
+                is_stopping: true,
+            }),
         }),
         Message::Discover,
         Message::Backlog,
         Message::WrongVersion,
         Message::Goodbye,
+        Message::Stop { by: "u".into() },
+        Message::Drain { by: "u".into() },
+        Message::Service("{}".into()),
     ]
 }
 
 /// If this fails, raise `PROTOCOL_VERSION` and put the new bytes into a file of the new name.
 #[test]
 fn the_bytes_of_this_protocol_version_never_change() {
-    assert_eq!(PROTOCOL_VERSION, 3);
+    assert_eq!(PROTOCOL_VERSION, 4);
     let mut lines = String::new();
     for message in messages() {
         let bytes = codec::seal(SENDER, &message).unwrap();
         assert_eq!(codec::open(&bytes).unwrap(), Envelope::Message { sender: SENDER, message });
         lines.extend(bytes.iter().map(|byte| format!("{byte:02x}")).chain(["\n".into()]));
     }
-    assert_eq!(lines, include_str!("version-3.hex"));
+    assert_eq!(lines, include_str!("version-4.hex"));
 }
 
 #[test]
@@ -153,7 +169,7 @@ fn an_oversized_message_or_length_is_refused() {
     padded.resize(MAX_MESSAGE_BYTES + 1, 0);
     assert!(codec::open(&padded).is_err());
     for variant in [1, 3] {
-        let endless = [&b"panga\x03\x09\x00"[..], &[variant, 0xfd], &[0x7f; 8]].concat();
+        let endless = [&b"panga\x04\x09\x00"[..], &[variant, 0xfd], &[0x7f; 8]].concat();
         assert!(codec::open(&endless).is_err());
     }
 }

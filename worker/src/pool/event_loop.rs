@@ -135,6 +135,10 @@ impl EventLoop {
             Message::Cancel(attempts) => {
                 attempts.into_iter().for_each(|it| lock(&shared.table).cancel(sender, it, now));
             }
+            Message::Drain { by } => {
+                self.drain(&format!("{} told it to drain", by.escape_debug()));
+                shared.announce(Some(sender));
+            }
             Message::Discover => shared.announce(Some(sender)),
             _ => shared.dropped(&"a message was not meant for a worker"),
         }
@@ -177,7 +181,7 @@ impl EventLoop {
     /// Whether it is time to leave.
     fn is_done(&mut self) -> bool {
         let (shared, now) = (&self.shared, Instant::now());
-        let done = shared.counters.jobs();
+        let done = lock(&shared.counters.jobs).by_outcome.iter().sum();
         let is_preparing = !*shared.draining.borrow() && lock(&shared.table).is_preparing();
         if is_preparing || lock(&shared.table).is_working() || done != self.last_work.1 {
             self.last_work = (now, done);

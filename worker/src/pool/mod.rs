@@ -29,7 +29,7 @@ use self::event_loop::{EventLoop, Signals};
 use self::metrics::Counters;
 use self::runner::Runner;
 use self::table::JobTable;
-use crate::{Policy, StartError, lock};
+use crate::{Policy, StartError, http, lock};
 
 /// How many candidates may be in memory at once, on their way from a delta to the disk.
 const REBUILDS: usize = 4;
@@ -108,7 +108,8 @@ pub fn serve(settings: Settings) -> Result<(), WorkerError> {
             draining: watch::Sender::new(false),
         });
         if let Some(listener) = listener {
-            tokio::spawn(metrics::serve(Arc::clone(&shared), listener));
+            let shared = Arc::clone(&shared);
+            tokio::spawn(http::serve(listener, move |request| metrics::answer(&shared, request)));
         }
         // An autoscaler needs the queue even before the first run.
         tokio::spawn(async move {
@@ -150,6 +151,7 @@ impl Shared {
             draining: *self.draining.borrow(),
             caps: self.caps,
             runs: table.runs(),
+            done: *lock(&self.counters.jobs),
         };
         self.client.send(only.map_or(Address::Runs, Address::Peer), &Message::Worker(presence));
         for (run, message) in table.reminders() {
@@ -160,7 +162,7 @@ impl Shared {
     }
 
     fn count(&self, run: PeerId, attempt: Attempt, report: &Report) {
-        let (outcome, job) = (self.counters.count(report), attempt.sequence.0);
+        let (outcome, job) = (lock(&self.counters.jobs).count(report), attempt.sequence.0);
         match report {
             Report::Refused(refusal) => tracing::warn!(%run, job, cause = refusal.cause, "refused"),
             _ => tracing::debug!(%run, job, outcome, "finished"),

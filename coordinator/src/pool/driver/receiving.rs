@@ -70,6 +70,10 @@ impl Driver {
                 }
             }
             Message::Discover => self.announce(Address::Peer(sender)),
+            Message::Stop { by } => {
+                self.handle.stop(by);
+                self.announce(Address::Peer(sender));
+            }
             Message::Goodbye => {
                 self.scheduler.left(sender);
                 self.membership.left(sender);

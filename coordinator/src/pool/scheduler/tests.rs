@@ -54,6 +54,7 @@ impl Harness {
             draining: false,
             caps: Caps::default(),
             runs: [(RUN, RunOnWorker { jobs: 0, files: 1 })].into(),
+            done: Default::default(),
         });
         change(presence);
         self.membership.worker_announced(PeerId(worker), presence.clone(), self.now);
