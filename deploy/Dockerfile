@@ -1,4 +1,4 @@
-# A worker's image. From the repository's root: docker build -f deploy/Dockerfile -t panga .
+# For workers and the server. From the repository's root: docker build -f deploy/Dockerfile -t panga .
 
 # BASE needs a glibc at least as new as BUILDER's, and apt unless PACKAGES is empty.
 ARG BUILDER=rust:1.100-slim-bookworm
@@ -18,7 +18,8 @@ RUN if [ -n "$PACKAGES" ]; then \
         && rm -rf /var/lib/apt/lists/*; \
     fi \
     && echo 'panga:x:10001:10001::/nonexistent:/bin/false' >> /etc/passwd \
-    && echo 'panga:x:10001:' >> /etc/group
+    && echo 'panga:x:10001:' >> /etc/group \
+    && install -d -o 10001 -g 10001 -m 700 /data
 COPY --from=build /installed/bin/panga /usr/local/bin/panga
 
 # Jobs need a real file system: on fuse-overlayfs, the disk limit misses files without a name.

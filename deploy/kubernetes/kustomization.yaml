@@ -1,10 +1,11 @@
-# A broker, and workers that KEDA scales from none. docs/operations/deploy.md says how to apply it.
+# A broker, a server, and workers that KEDA scales from none. See docs/operations/deploy.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: panga
 resources:
   - namespace.yaml
   - broker.yaml
+  - server.yaml
   - worker.yaml
   - scaling.yaml
 images:
