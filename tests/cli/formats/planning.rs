@@ -77,6 +77,13 @@ fn a_domain_alone_has_no_problem_and_takes_no_plan() {
 }
 
 #[test]
+fn a_generator_that_usually_waits_for_the_others_can_run_alone() {
+    let dir = task();
+    dir.panga("reduce problem.pddl --generators merge-objects -- grep -q seen {problem}").unwrap();
+    assert_mentions(&dir.read("panga-out/problem.pddl"), &["(:objects inn)", "(:goal (seen inn))"]);
+}
+
+#[test]
 fn the_domain_of_an_hddl_problem_is_found() {
     let domain = "(define (domain d) (:task t :parameters ()))";
     let problem = "(define (problem p) (:domain d) (:htn :subtasks (t)))";

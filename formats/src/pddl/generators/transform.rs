@@ -29,8 +29,9 @@ pub trait Transform: Send + Sync + Sized + 'static {
     /// The message for edits with these names.
     fn message(&self, names: &str) -> String;
 
+    /// Few such edits succeed, so they wait until nothing more can be removed.
     fn generator(self) -> AnyGenerator<Task> {
-        AnyGenerator::new(InTurn(self))
+        AnyGenerator::new(InTurn(self)).as_fallback()
     }
 }
 
