@@ -31,6 +31,7 @@ pub fn read(config: &RunConfig, listener: &mut dyn Listener) -> Result<Input, Er
         inputs: all(&config.input.inputs),
         keep: all(&config.input.keep),
         format: config.input.format.clone(),
+        generators: config.generators.names(),
         settings: FormatSettings {
             schema: config.input.schema.as_deref().map(from_base),
             instance_size: config.input.instance_size,

@@ -40,6 +40,7 @@ impl Successors {
     pub fn run(self) -> Result<()> {
         let mut config = RunConfig { input: self.input, ..RunConfig::default() };
         (config.generators.plugins, config.search.seed) = (self.plugins, Some(self.seed));
+        config.generators.generators = vec![self.generator.clone()];
         let input = &input::read(&config, &mut print_notices)?;
         let state = Arc::new(input.parse()?);
         let all =

@@ -32,13 +32,15 @@ pub(super) fn named_format(
 pub(super) fn groups(
     given: Vec<InputFile>,
     named: Option<&'static dyn FileFormat>,
+    generators: &[String],
     from: &mut Gathering,
 ) -> Result<Vec<Group>, InputError> {
     let (folders, mut left): (Vec<_>, Vec<_>) =
         given.into_iter().enumerate().partition(|(_, file)| file.kind == FileKind::Folder);
     let mut groups: Vec<Group> = Vec::new();
     let formats = named.map(|format| (format, true)).into_iter();
-    for (format, is_named) in formats.chain(registry::all().map(|format| (format, false))) {
+    let detected = registry::all().filter(|&format| !are_only_fallbacks(generators, format));
+    for (format, is_named) in formats.chain(detected.map(|format| (format, false))) {
         while !(format.is_primary() && groups.iter().any(|group| group.format.is_primary())) {
             let claimed = claim(format, is_named, &left);
             if claimed.is_empty() {
@@ -67,6 +69,14 @@ pub(super) fn groups(
     }));
     groups.sort_by_key(|group| (!group.format.is_primary(), group.typed[0]));
     Ok(groups)
+}
+
+/// Whether `names` holds some of the text generators that `format` falls back on, and none of its
+/// own. The user then wants the file cut as text, and not parsed or measured in another way.
+fn are_only_fallbacks(names: &[String], format: &dyn FileFormat) -> bool {
+    let mut named = format.generators();
+    named.retain(|about| names.iter().any(|name| *name == about.name || name == "default"));
+    !named.is_empty() && named.iter().all(|about| about.is_fallback)
 }
 
 /// Where the files that `format` takes stood among all inputs. A primary format sees through UTF-16,

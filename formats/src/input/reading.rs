@@ -32,6 +32,8 @@ pub struct InputRequest {
     pub keep: Vec<PathBuf>,
     /// The name of the format. Without one it is detected.
     pub format: Option<String>,
+    /// The generators that the user has named. They can decide that a file is plain text.
+    pub generators: Vec<String>,
     /// The formats' own settings.
     pub settings: FormatSettings,
     /// The programs that judge a candidate. One that lies in an input folder is kept, unless it is
@@ -66,7 +68,7 @@ impl Input {
             pddl::add_kept_task(&mut given, &mut from.kept);
         }
         let typed: HashSet<_> = given.iter().map(|file| from.real(&file.path)).collect();
-        let mut groups = detection::groups(given, named, &mut from)?;
+        let mut groups = detection::groups(given, named, &request.generators, &mut from)?;
 
         // A file that a format has found is kept if it is, or lies in, something that is kept.
         let mut kept = std::mem::take(&mut from.kept);
