@@ -99,4 +99,17 @@ class ShrinkRay:
         return [home / "bin/shrinkray", *options, meter.script, result]
 
 
-PEERS: list[Peer] = [Machetli(), Picire(), ShrinkRay()]
+class DdSmt:
+    name = "ddsmt"
+
+    def suits(self, case: Case) -> bool:
+        return len(case.files) == 1 and case.files[0].endswith(".smt2")
+
+    def command(self, case: Case, folder: Path, meter: Meter) -> Command:
+        home = install.environment(self.name, ["ddsmt==2.0.6"])
+        result = shutil.copytree(folder / "in", folder / "out") / case.files[0]
+        options = ["--jobs", "1", "--timeout", "10"]
+        return [home / "bin/ddsmt", *options, *inputs(case), result, meter.script]
+
+
+PEERS: list[Peer] = [Machetli(), Picire(), ShrinkRay(), DdSmt()]

@@ -5,9 +5,11 @@
 #![warn(missing_docs)]
 
 mod any_state;
+pub mod cnf;
 mod composite;
 mod error;
 mod fault_log;
+mod fn_generator;
 pub mod folder;
 mod generator;
 pub mod input;
@@ -22,6 +24,8 @@ mod protection;
 pub mod records;
 pub mod registry;
 pub mod sas;
+pub mod sexp;
+pub mod smt;
 pub mod source;
 mod state;
 pub mod text;

@@ -3,7 +3,9 @@
 
 use crate::input::{FormatSettings, Gathering, InputError, InputFile};
 use crate::source::Language;
-use crate::{About, AnyState, Format, ReadError, folder, latex, pddl, records, sas, text};
+use crate::{
+    About, AnyState, Format, ReadError, cnf, folder, latex, pddl, records, sas, sexp, smt, text,
+};
 
 /// Every format, in the order in which they may claim a file. Text takes whatever is left.
 pub fn all() -> impl Iterator<Item = &'static dyn FileFormat> {
@@ -12,6 +14,9 @@ pub fn all() -> impl Iterator<Item = &'static dyn FileFormat> {
         &sas::SasFormat,
         &pddl::PddlFormat,
         &records::RecordsFormat,
+        &smt::SmtFormat,
+        &cnf::CnfFormat,
+        &sexp::SexpFormat,
         &folder::FolderFormat,
         &crate::opaque::OpaqueFormat,
     ];

@@ -31,8 +31,8 @@ fn a_folder_of_an_earlier_panga_is_resumed_with_all_its_history() {
 }
 
 #[test]
-fn source_code_that_an_earlier_panga_read_as_text_is_still_text() {
-    for name in ["in.c", "in.py", "in.json"] {
+fn a_file_that_an_earlier_panga_read_as_text_is_still_text() {
+    for name in ["in.c", "in.py", "in.json", "in.cnf", "in.smt2"] {
         let mut settings: serde_json::Value =
             serde_json::from_str(&SETTINGS.replace("in.txt", name)).unwrap();
         let words = settings["words"].as_array_mut().unwrap();

@@ -116,3 +116,25 @@ pub fn records(nodes: usize) -> Vec<String> {
     });
     vec![records, nodes.to_string(), String::new(), String::new()]
 }
+
+/// A script in which each assertion bounds a new constant by the one before it.
+pub fn smt(assertions: usize) -> Vec<String> {
+    let body = each(assertions, |last| {
+        let next = last + 1;
+        format!(
+            "(declare-const n{next} Int)\n\
+             (assert (let ((sum (+ n{last} {next}))) (or (< sum n{next}) (= (twice sum) n{next} 12))))\n"
+        )
+    });
+    let start = "(declare-const n0 Int)\n(define-fun twice ((n Int)) Int (* 2 n))\n";
+    vec![format!("{start}{body}(check-sat)\n")]
+}
+
+/// A formula with five clauses for each variable.
+pub fn cnf(variables: usize) -> Vec<String> {
+    let clauses = each(5 * variables, |clause| {
+        let [first, second, third] = [1, 7, 31].map(|step| clause * step / 5 % variables + 1);
+        format!("{first} -{second} {}{third} 0\n", ["", "-"][clause % 2])
+    });
+    vec![format!("p cnf {variables} {}\n{clauses}", 5 * variables)]
+}

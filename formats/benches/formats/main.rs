@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use criterion::{BatchSize, BenchmarkId, Criterion, Throughput};
 use panga_formats::{
-    AnyGenerator, Bytes, EditList, Format, ReadError, Stage, State, latex, pddl, records, sas, text,
+    AnyGenerator, Bytes, EditList, Format, ReadError, Stage, State, cnf, latex, pddl, records, sas,
+    smt, text,
 };
 
 fn main() {
@@ -21,6 +22,8 @@ fn main() {
     time_format::<pddl::Task>(&mut criterion, inputs::pddl(10_000));
     time_format::<text::Text>(&mut criterion, inputs::text(10_000));
     time_format::<latex::Document>(&mut criterion, inputs::latex(10_000));
+    time_format::<smt::Script>(&mut criterion, inputs::smt(10_000));
+    time_format::<cnf::Formula>(&mut criterion, inputs::cnf(10_000));
     let schema = "[instance]\ne = ['node', 'node']\n[solution]\ns = ['node']\n";
     let (empty, _) = <records::Records>::clean(b"", schema.into(), 0).expect("the schema is valid");
     time_reading(&mut criterion, inputs::records(10_000), |files| empty.with_files(files));

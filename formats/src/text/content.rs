@@ -24,6 +24,14 @@ struct Run {
 }
 
 impl Text {
+    /// The text of a format whose states are one file each.
+    pub(crate) fn read_one(files: Vec<Bytes>) -> Result<Self, ReadError> {
+        match files.len() {
+            1 => Self::read(files),
+            count => Err(ReadError::at(0, b"", 0, format!("expected one file, found {count}"))),
+        }
+    }
+
     /// The number of bytes in all files.
     pub fn size(&self) -> usize {
         self.bytes.len()

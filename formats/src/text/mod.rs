@@ -10,6 +10,7 @@ mod content;
 mod cut;
 mod input;
 mod lines;
+mod spacing;
 mod span;
 #[cfg(test)]
 mod tests;
@@ -19,6 +20,7 @@ pub use content::Text;
 pub use cut::{Rule, Textual, cutting};
 pub(crate) use input::TextFormat;
 pub(crate) use lines::lines_of;
+pub(crate) use spacing::{Gap, Spaced, lay_out};
 pub use span::Span;
 
 use crate::{AnyGenerator, Bytes, Format, counted};

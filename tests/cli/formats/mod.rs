@@ -1,6 +1,7 @@
 //! What is special to single formats.
 
 mod latex;
+mod logic;
 mod planning;
 mod records;
 mod source;
