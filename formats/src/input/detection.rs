@@ -76,7 +76,9 @@ pub(super) fn groups(
 fn are_only_fallbacks(names: &[String], format: &dyn FileFormat) -> bool {
     let mut named = format.generators();
     named.retain(|about| names.iter().any(|name| *name == about.name || name == "default"));
-    !named.is_empty() && named.iter().all(|about| about.is_fallback)
+    let of_text = registry::TEXT.generators();
+    let is_borrowed = |name: &str| of_text.iter().any(|about| about.name == name);
+    !named.is_empty() && named.iter().all(|about| about.is_fallback && is_borrowed(&about.name))
 }
 
 /// Where the files that `format` takes stood among all inputs. A primary format sees through UTF-16,
