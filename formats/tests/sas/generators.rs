@@ -245,7 +245,7 @@ fn what_nothing_refers_to_goes_in_one_edit() {
     let message = check("remove-unused", &[0], before, after);
     assert_eq!(
         message,
-        "Removed 18 unused lines, with y. That leaves 2 variables, 1 operator, 1 goal."
+        "Removed 18 unused lines, with y."
     );
     assert_eq!(count("remove-unused", after), 0);
 }

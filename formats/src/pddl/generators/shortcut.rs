@@ -6,7 +6,7 @@ use super::cut::{Place, named, without};
 use crate::pddl::rewrite::Truth;
 use crate::pddl::syntax::Node;
 use crate::pddl::task::Task;
-use crate::{About, AnyGenerator, Edits, Format, Generator, Key};
+use crate::{About, AnyGenerator, Edits, Generator, Key};
 
 pub trait Shortcut: Send + Sync + Sized + 'static {
     fn about(&self) -> About;
@@ -55,15 +55,10 @@ impl<S: Shortcut> Generator for InBulk<S> {
         Key::of(edit.adjective)
     }
 
-    fn message(&self, edits: &[Set], _: &Task, after: &Task) -> String {
+    fn message(&self, edits: &[Set], _: &Task, _: &Task) -> String {
         let adjectives: Vec<_> = edits.iter().map(|set| set.adjective).collect();
         let nodes = edits.iter().flat_map(|set| set.places.iter().map(|it| it.node(&set.task)));
         let names = named(&Vec::from_iter(nodes));
-        let removed = format!("Removed what is {}: {names}.", adjectives.join(" or "));
-        if after.is_large() {
-            removed
-        } else {
-            format!("{removed} That leaves {}.", after.summary())
-        }
+        format!("Removed what is {}: {names}.", adjectives.join(" or "))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::naming::listed;
 use crate::sas::{Cuts, Fact, Marks, Task, measure};
-use crate::{About, Edits, Format, Generator, Key, Stage, counted};
+use crate::{About, Edits, Generator, Key, Stage, counted};
 
 pub(super) struct RemoveUnused;
 
@@ -85,7 +85,7 @@ pub(super) fn sweep_message(adjective: &str, before: &Task, after: &Task) -> Str
     } else {
         format!(", with {}", listed(&names, |&it| it))
     };
-    format!("Removed {lines}{names}. That leaves {}.", after.summary())
+    format!("Removed {lines}{names}.")
 }
 
 /// Those of `all` names that are not among the ones `left`, which have kept their order.
