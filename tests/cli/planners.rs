@@ -97,3 +97,25 @@ fn the_tutorial_runs_as_it_is_written() {
     assert_mentions(&printed, &["Verdict: present", "2 actions", "To go on: panga resume costly"]);
     assert_eq!(dir.report("target/tutorial/costly")["complete"], true);
 }
+
+#[test]
+fn a_plan_of_lpg_that_unified_planning_refuses_shrinks_to_its_rounded_step() {
+    let dir = Workdir::with(&[]);
+    for file in ["domain.pddl", "problem.pddl", "validate.py"] {
+        let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/courier");
+        fs::copy(examples.join(file), dir.path(file)).unwrap();
+    }
+    let mut planner = Command::new(tool("unified-planning/up_lpg/lpg"));
+    planner.args("-o domain.pddl -f problem.pddl -n 1 -seed 1 -out plan".split(' '));
+    assert!(planner.current_dir(dir.path(".")).output().unwrap().status.success());
+
+    let (packages, python) = (tool("unified-planning"), tool("venv/bin/python"));
+    let conditions = "--stdout 'as written: INVALID' --stdout 'unrounded: VALID'";
+    let options = format!("--generators cut-plan,apply-steps --env PYTHONPATH={packages}");
+    dir.panga(&format!(
+        "reduce problem.pddl plan_1.SOL {options} {conditions} -- {python} validate.py"
+    ))
+    .unwrap();
+    let plan = dir.read("panga-out/plan_1.SOL");
+    assert_eq!((plan.matches('[').count(), plan.contains("[3.3333]")), (1, true), "{plan}");
+}

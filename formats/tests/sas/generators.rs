@@ -243,10 +243,7 @@ fn what_nothing_refers_to_goes_in_one_edit() {
     let before = "var x: a* b c; var y: a* b; layer0 d: no* yes; goal: x=c; op p: d=no x:>c;
         mutex: x=a y=a; mutex: x=c";
     let message = check("remove-unused", &[0], before, after);
-    assert_eq!(
-        message,
-        "Removed 18 unused lines, with y."
-    );
+    assert_eq!(message, "Removed 18 unused lines, with y.");
     assert_eq!(count("remove-unused", after), 0);
 }
 

@@ -1,0 +1,25 @@
+; Vans fetch parcels and deliver them. A trip takes its distance divided by the van's speed.
+(define (domain courier)
+  (:requirements :typing :durative-actions :fluents)
+  (:types van parcel town)
+  (:predicates (parked ?v - van ?t - town) (waits ?p - parcel ?t - town)
+               (loaded ?p - parcel ?v - van) (road ?from ?to - town))
+  (:functions (distance ?from ?to - town) (speed ?v - van) (weight ?p - parcel) (room ?v - van))
+  (:durative-action load
+    :parameters (?p - parcel ?v - van ?t - town)
+    :duration (= ?duration 2)
+    :condition (and (at start (waits ?p ?t)) (over all (parked ?v ?t))
+                    (at start (>= (room ?v) (weight ?p))))
+    :effect (and (at start (not (waits ?p ?t))) (at start (decrease (room ?v) (weight ?p)))
+                 (at end (loaded ?p ?v))))
+  (:durative-action unload
+    :parameters (?p - parcel ?v - van ?t - town)
+    :duration (= ?duration 1)
+    :condition (and (at start (loaded ?p ?v)) (over all (parked ?v ?t)))
+    :effect (and (at start (not (loaded ?p ?v))) (at end (increase (room ?v) (weight ?p)))
+                 (at end (waits ?p ?t))))
+  (:durative-action drive
+    :parameters (?v - van ?from ?to - town)
+    :duration (= ?duration (/ (distance ?from ?to) (speed ?v)))
+    :condition (and (at start (parked ?v ?from)) (at start (road ?from ?to)))
+    :effect (and (at start (not (parked ?v ?from))) (at end (parked ?v ?to)))))
