@@ -29,7 +29,9 @@ for number in range(int(sys.argv[1])):
     if is_timed and not hasattr(plan, "timed_actions"):
         plan = importlib.import_module("unified_planning.plans").TimeTriggeredPlan([])
     validator = (
-        validators.TimeTriggeredPlanValidator() if is_timed else validators.SequentialPlanValidator()
+        validators.TimeTriggeredPlanValidator()
+        if is_timed
+        else validators.SequentialPlanValidator()
     )
     validator.skip_checks = True
     print(validator.validate(task, plan).status.name.lower())
