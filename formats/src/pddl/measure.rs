@@ -4,6 +4,9 @@ use super::layout;
 use super::syntax::{Kind, Lexer, Part, TokenKind};
 use crate::Measure;
 
+/// Texts are compared in blocks of this many bytes.
+const BLOCK: usize = 64;
+
 #[derive(Clone, Copy, Default)]
 pub struct Counts {
     symbols: u64,
@@ -19,10 +22,36 @@ pub struct Counts {
 
 impl Counts {
     pub fn of(text: &[u8], part: Part) -> Self {
+        Self { untidy: u64::from(!layout::is_tidy(text, part)), ..Self::of_tokens(text, part) }
+    }
+
+    /// The counts of `new`, given that these are those of `old`. No token spans two lines, so the
+    /// lines that the texts share at either end need not be read again.
+    pub fn after(self, old: &[u8], new: &[u8], part: Part) -> Self {
+        let head = shared(old.chunks(BLOCK), new.chunks(BLOCK));
+        let head = memchr::memrchr(b'\n', &new[..head]).unwrap_or(0);
+        let tail = shared(old[head..].rchunks(BLOCK), new[head..].rchunks(BLOCK));
+        let tail = tail - memchr::memchr(b'\n', &new[new.len() - tail..]).unwrap_or(tail);
+        if old.len() - head - tail >= head + tail {
+            return Self::of(new, part);
+        }
+        let [gone, added] = [old, new].map(|it| Self::of_tokens(&it[head..it.len() - tail], part));
+        let now = |count: fn(&Self) -> u64| count(&self) - count(&gone) + count(&added);
+        Self {
+            symbols: now(|it| it.symbols),
+            weight: now(|it| it.weight),
+            lists: now(|it| it.lists),
+            digits: now(|it| it.digits),
+            magnitude: now(|it| it.magnitude),
+            comments: now(|it| it.comments),
+            untidy: u64::from(!layout::is_tidy(new, part)),
+        }
+    }
+
+    fn of_tokens(text: &[u8], part: Part) -> Self {
         // Of a plan's numbers only the times count, since its durations follow the task's.
         let is_counted = |number: &[u8]| part != Part::Plan || number.ends_with(b":");
-        let untidy = u64::from(!layout::is_tidy(text, part));
-        let mut counts = Self { untidy, ..Self::default() };
+        let mut counts = Self::default();
         for token in Lexer::new(text) {
             match token.kind {
                 TokenKind::Symbol => {
@@ -55,6 +84,11 @@ impl Counts {
         ];
         Measure::new(sum(|part| part.symbols), tie_breakers)
     }
+}
+
+/// The bytes in the blocks that are equal, up to the first that is not.
+fn shared<'t>(old: impl Iterator<Item = &'t [u8]>, new: impl Iterator<Item = &'t [u8]>) -> usize {
+    old.zip(new).take_while(|(old, new)| old == new).map(|(block, _)| block.len()).sum()
 }
 
 /// The first nine digits of a number, which are too few for a sum to overflow.

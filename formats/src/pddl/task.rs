@@ -40,6 +40,13 @@ impl File {
     fn new(text: Bytes, tree: OnceLock<Tree>) -> Arc<Self> {
         Arc::new(Self { text, tree, counts: OnceLock::new() })
     }
+
+    /// The file with another text. Measuring it against this one spares most of the work.
+    fn edited(&self, text: Vec<u8>, part: Part) -> Arc<Self> {
+        let counts = self.counts.get().map(|counts| counts.after(&self.text, &text, part));
+        let counts = counts.map(OnceLock::from).unwrap_or_default();
+        Arc::new(Self { text: text.into(), tree: OnceLock::new(), counts })
+    }
 }
 
 impl Task {
@@ -101,7 +108,7 @@ impl Task {
         for (part, text) in PARTS.into_iter().zip(texts) {
             match text {
                 Some(text) if self.is_editable(part) => {
-                    successor.files[part as usize] = File::new(text.into(), OnceLock::new());
+                    successor.files[part as usize] = self.files[part as usize].edited(text, part);
                 }
                 Some(text) if text != self.text(part) => return None,
                 _ => {}

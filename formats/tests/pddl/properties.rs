@@ -17,7 +17,7 @@ const MAY_DECLINE: [&str; 7] =
 
 fn assert_smaller(generator: &str, before: &Task, after: &Task) {
     let read_back = Task::read(after.write()).unwrap();
-    assert_eq!(read_back.write(), after.write());
+    assert_eq!((read_back.write(), read_back.measure()), (after.write(), after.measure()));
     let is_detour =
         |it: &AnyGenerator<Task>| it.about().name == generator && it.about().stage == Stage::Detour;
     assert!(
