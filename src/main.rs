@@ -71,6 +71,9 @@ enum Command {
     Task(commands::Task),
 }
 
+#[global_allocator]
+static ALLOCATOR: panga_worker::HugePages = panga_worker::HugePages;
+
 fn main() -> ExitCode {
     panga_worker::release_large_buffers();
     // Reading a large input takes long enough for `ps` to show the broker's password.

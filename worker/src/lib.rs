@@ -19,7 +19,7 @@ mod supervisor;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use cgroup::memory_limit;
-pub use os::{hide_process, release_large_buffers};
+pub use os::{HugePages, hide_process, release_large_buffers};
 pub use policy::{Policy, Sandbox, Site};
 pub use self_test::self_test;
 pub use slots::{Outcome, Slots, StartError};

@@ -95,4 +95,4 @@ fn forbid_core_files() -> rustix::io::Result<()> {
 }
 
 mod allocator;
-pub use allocator::release_large_buffers;
+pub use allocator::{HugePages, release_large_buffers};
