@@ -41,7 +41,7 @@ pub fn in_parallel<T: Sync, R: Send>(
 }
 
 /// What a successor has to meet.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Bounds {
     /// The state that it has to differ from.
     pub id: ContentId,

@@ -20,7 +20,7 @@ use self::commits::Told;
 pub use self::commits::Undo;
 use crate::cycles::CycleGuard;
 use crate::snapshot::{ContentId, Snapshot};
-use crate::speculation::{Jobs, Node, Trial, plan};
+use crate::speculation::{Builder, Jobs, Node, Trial, plan};
 use crate::strategy::{self, StrategyKind};
 use crate::trust::{Probe, Sample, Samples, Trust};
 use crate::{Dispatcher, Finding, GeneratorTally, Observer, RunLimits, SearchError, Tally};
@@ -60,6 +60,7 @@ pub struct Commit {
 pub struct Search<S> {
     /// The strategy as it stands after every verdict so far.
     root: Node<S>,
+    builder: Builder<S>,
     jobs: Jobs,
     limits: RunLimits,
     race: bool,
@@ -111,6 +112,7 @@ impl<S: State> Search<S> {
         Self {
             root,
             cycles,
+            builder: Builder::new(),
             jobs: Jobs::new(origin.evaluator.clone(), origin.limits.current()),
             limits: origin.limits.clone(),
             origin,
@@ -198,7 +200,14 @@ impl<S: State> Search<S> {
             }
             if idle && !is_over && !self.trust.is_in_dispute() {
                 let deadline = Instant::now() + TIME_SLICE;
-                idle = plan(&mut self.root, &mut self.jobs, dispatcher, self.race, deadline);
+                idle = plan(
+                    &mut self.root,
+                    &self.builder,
+                    &mut self.jobs,
+                    dispatcher,
+                    self.race,
+                    deadline,
+                );
             }
             let mut next = if idle { dispatcher.wait()? } else { dispatcher.poll()? };
             while let Some((sequence, answer)) = next {
@@ -240,7 +249,7 @@ impl<S: State> Search<S> {
         observer: &mut dyn Observer,
     ) -> Result<Option<Trial<S>>, SearchError> {
         loop {
-            let trial = self.root.settle(deadline, None).cloned();
+            let trial = self.root.settle(&self.builder, deadline, None).cloned();
             self.count_faults(observer)?;
             let Some(trial) = trial else { return Ok(None) };
             let generator = trial.candidate.generator();

@@ -5,12 +5,16 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::io;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytes::Bytes;
 use panga_broker::transfer::{Store, Stored};
 use panga_proto::blob::Blob;
 use panga_proto::delta::Delta;
 use panga_proto::message::{File, Payload};
+
+use crate::build::in_parallel;
 
 /// A file up to this size costs less to send than to compress.
 const WHOLE_BYTES: usize = 16 << 10;
@@ -37,12 +41,12 @@ pub(super) struct Bases {
 
 struct Base {
     stored: Arc<Stored>,
-    patch_bytes: u64,
+    patch_bytes: AtomicU64,
 }
 
 impl Base {
     fn new(store: &Store, bytes: Bytes) -> Self {
-        Self { stored: store.keep_in_memory(bytes), patch_bytes: 0 }
+        Self { stored: store.keep_in_memory(bytes), patch_bytes: 0.into() }
     }
 }
 
@@ -51,20 +55,33 @@ impl Bases {
         Self { store, bases: HashMap::new() }
     }
 
-    pub fn pack(&mut self, contents: Vec<Bytes>) -> io::Result<Packed> {
-        let budget = MESSAGE_BUDGET / contents.len().max(1);
+    /// Packs the files of several candidates, on all cores.
+    pub fn pack(&mut self, candidates: &[&[Bytes]]) -> Vec<io::Result<Packed>> {
+        for contents in candidates {
+            for (index, bytes) in contents.iter().enumerate() {
+                if !is_sent_whole(bytes, contents) {
+                    self.bases
+                        .entry(index)
+                        .or_insert_with(|| Base::new(&self.store, bytes.clone()));
+                }
+            }
+        }
+        // The files are in memory already, so their size does not limit the threads.
+        in_parallel(candidates, 0, |contents| self.pack_one(contents))
+    }
+
+    fn pack_one(&self, contents: &[Bytes]) -> io::Result<Packed> {
         let (mut files, mut blobs) = (Vec::new(), Vec::new());
-        for (index, bytes) in contents.into_iter().enumerate() {
-            if bytes.len() <= WHOLE_BYTES.min(budget) {
+        for (index, bytes) in contents.iter().enumerate() {
+            if is_sent_whole(bytes, contents) {
                 // A copy, since a slice would keep all of a large buffer alive.
-                files.push(File::Whole(Bytes::copy_from_slice(&bytes)));
+                files.push(File::Whole(Bytes::copy_from_slice(bytes)));
                 continue;
             }
-            let base =
-                self.bases.entry(index).or_insert_with(|| Base::new(&self.store, bytes.clone()));
-            let (delta, patch) = Delta::between(&base.stored.read(0, u64::MAX)?, &bytes)?;
-            base.patch_bytes += patch.len() as u64;
-            let patch = if patch.len() <= PATCH_BYTES.min(budget) {
+            let base = &self.bases[&index];
+            let (delta, patch) = Delta::between(&base.stored.read(0, u64::MAX)?, bytes)?;
+            base.patch_bytes.fetch_add(patch.len() as u64, Relaxed);
+            let patch = if patch.len() <= PATCH_BYTES.min(budget(contents)) {
                 Payload::Inline(patch.into())
             } else {
                 let stored = self.store.keep_on_disk(|file| file.write_all(&patch))?;
@@ -85,7 +102,8 @@ impl Bases {
             if let File::Derived { base, delta, patch } = file
                 && let Some(current) = self.bases.get(&index)
                 && let size = current.stored.blob.size
-                && (delta.result.size <= size / 2 || current.patch_bytes > MAX_PATCH_RATIO * size)
+                && (delta.result.size <= size / 2
+                    || current.patch_bytes.load(Relaxed) > MAX_PATCH_RATIO * size)
             {
                 let patch = match patch {
                     Payload::Inline(bytes) => bytes.clone(),
@@ -111,6 +129,15 @@ impl Bases {
     }
 }
 
+/// What each of a candidate's files may add to its message.
+fn budget(contents: &[Bytes]) -> usize {
+    MESSAGE_BUDGET / contents.len().max(1)
+}
+
+fn is_sent_whole(file: &Bytes, contents: &[Bytes]) -> bool {
+    file.len() <= WHOLE_BYTES.min(budget(contents))
+}
+
 #[cfg(test)]
 mod tests {
     use rand::{Rng, SeedableRng};
@@ -124,6 +151,10 @@ mod tests {
         bytes.into()
     }
 
+    fn pack(bases: &mut Bases, file: Bytes) -> Packed {
+        bases.pack(&[&[file]]).remove(0).unwrap()
+    }
+
     fn derived(packed: &Packed) -> (Blob, &Payload) {
         let File::Derived { base, patch, .. } = &packed.files[0] else { panic!("sent whole") };
         (*base, patch)
@@ -134,7 +165,7 @@ mod tests {
         let (store, original) = (Store::default(), noise(1, 200_000));
         let mut bases = Bases::new(store.clone());
         let mut commit = |length| {
-            let packed = bases.pack(vec![original.slice(..length)]).unwrap();
+            let packed = pack(&mut bases, original.slice(..length));
             bases.follow(&packed).unwrap();
             derived(&packed).0.size
         };
@@ -147,8 +178,8 @@ mod tests {
     fn a_large_patch_is_a_blob_for_as_long_as_its_job_lasts() {
         let store = Store::default();
         let mut bases = Bases::new(store.clone());
-        bases.pack(vec![noise(1, 300_000)]).unwrap();
-        let packed = bases.pack(vec![noise(2, 300_000)]).unwrap();
+        pack(&mut bases, noise(1, 300_000));
+        let packed = pack(&mut bases, noise(2, 300_000));
         let &Payload::Blob(patch) = derived(&packed).1 else { panic!("sent inline") };
         assert!(store.find(patch.id).is_some());
         drop(packed);

@@ -5,6 +5,7 @@ mod bases;
 mod driver;
 mod handle;
 mod membership;
+mod outbox;
 mod placement;
 mod scheduler;
 mod share;
@@ -33,6 +34,7 @@ use tokio::time::timeout;
 use self::bases::{Bases, Packed};
 use self::driver::{Command, Driver, View};
 pub use self::handle::RunHandle;
+use self::outbox::{Outbox, Unsent};
 pub use self::shipments::{ShipError, Shipments};
 pub use self::shipping::{PackedShipments, Shipping};
 pub use self::status::PoolStatus;
@@ -68,6 +70,7 @@ pub struct Pool {
     archives: Vec<Arc<Stored>>,
     /// The last evaluator, as given and as rewritten.
     evaluator: Option<(Arc<Evaluator>, Arc<Evaluator>)>,
+    outbox: Outbox,
     bases: Bases,
     manifest: Manifest,
     /// The jobs under way, and whether each is one of the search's own, which the bases follow.
@@ -110,6 +113,7 @@ impl Pool {
             shipments: Box::new(shipments),
             archives: Vec::new(),
             evaluator: None,
+            outbox: Outbox::default(),
             bases: Bases::new(store.clone()),
             manifest: Manifest::default(),
             candidates: HashMap::new(),
@@ -131,9 +135,22 @@ impl Pool {
         }
     }
 
-    fn send(&mut self, sequence: Sequence, job: Job, pinned_to: Option<PeerId>) {
-        let Job { evaluator, files, limits, kept_output } = job;
-        match self.bases.pack(files) {
+    fn post(&mut self, job: Unsent) {
+        self.outbox.push(job);
+        if self.outbox.is_due() {
+            self.flush();
+        }
+    }
+
+    fn flush(&mut self) {
+        let jobs = self.outbox.take();
+        let packed = self.bases.pack(&Vec::from_iter(jobs.iter().map(|it| &it.job.files[..])));
+        jobs.into_iter().zip(packed).for_each(|(job, packed)| self.send(job, packed));
+    }
+
+    fn send(&mut self, Unsent { sequence, job, pinned_to }: Unsent, packed: io::Result<Packed>) {
+        let Job { evaluator, limits, kept_output, .. } = job;
+        match packed {
             Ok(packed) => {
                 self.update_manifest();
                 let job = Arc::new(PackedJob {
@@ -170,7 +187,7 @@ impl Environment for Pool {
     }
 
     fn start(&mut self, sequence: Sequence, job: Job) {
-        self.send(sequence, job, None);
+        self.post(Unsent { sequence, job, pinned_to: None });
     }
 
     fn workers(&self) -> Vec<Worker> {
@@ -179,7 +196,7 @@ impl Environment for Pool {
     }
 
     fn start_on(&mut self, worker: PeerId, sequence: Sequence, job: Job) {
-        self.send(sequence, job, Some(worker));
+        self.post(Unsent { sequence, job, pinned_to: Some(worker) });
     }
 
     fn exclude(&mut self, worker: PeerId) {
@@ -188,11 +205,15 @@ impl Environment for Pool {
     }
 
     fn cancel(&mut self, sequence: Sequence) {
+        self.flush();
         let _ = self.commands.send(Command::Cancel(sequence));
     }
 
     fn next_event(&mut self, patience: Duration) -> Option<Event> {
         assert!(!self.driver.as_ref().is_some_and(JoinHandle::is_finished), "the driver has died");
+        if !patience.is_zero() || self.outbox.is_due() {
+            self.flush();
+        }
         let event = self.events.recv_timeout(patience).ok()?;
         if let Some((candidate, true)) = event.ended().and_then(|job| self.candidates.remove(&job))
             && matches!(&event, Event::Evaluated(.., it) if it.verdict == Verdict::Present)

@@ -6,6 +6,7 @@ use std::time::Instant;
 use foldhash::HashSet;
 use panga_formats::{Key, State};
 
+use super::builder::Builder;
 use super::jobs::Jobs;
 use super::probes::Probes;
 use super::tree::{Node, Trial};
@@ -24,6 +25,7 @@ const LEAST_WORTH: f64 = 0.05;
 /// which takes making at least one candidate, so that repeated plans get further.
 pub fn plan<S: State>(
     root: &mut Node<S>,
+    builder: &Builder<S>,
     jobs: &mut Jobs,
     dispatcher: &mut Dispatcher,
     race: bool,
@@ -32,10 +34,11 @@ pub fn plan<S: State>(
     if !root.strategy.round().is_empty() {
         return start_round(&*root.strategy, jobs, dispatcher, deadline);
     }
+    builder.free_slots.set(dispatcher.free_slots());
     let window = dispatcher.window();
     let least_worth = LEAST_WORTH / window.max(1) as f64;
     // What has begun is kept at a lower worth than it takes to begin, or plans would dither.
-    let mut walk = Walk::new(root, jobs, dispatcher, race, least_worth / 4.0, deadline);
+    let mut walk = Walk::new(root, builder, jobs, dispatcher, race, least_worth / 4.0, deadline);
     while walk.pending < window {
         match walk.step(PROBE_WORTH, jobs, dispatcher) {
             Some(Visit::New) if Instant::now() > deadline => return false,
@@ -55,7 +58,7 @@ pub fn plan<S: State>(
         let visit = match probes.next(&jobs.predictor, walk.next_worth().max(least_worth)) {
             Some((candidate, key)) => {
                 probed.insert(key);
-                Some(send_probe(candidate, key, &*probes.strategy, jobs, dispatcher))
+                Some(send_probe(candidate, key, &*probes.strategy, builder, jobs, dispatcher))
             }
             None if walk.next_worth() < least_worth => break,
             None => walk.step(least_worth, jobs, dispatcher),
@@ -101,19 +104,20 @@ fn send_probe<S: State>(
     candidate: Candidate<S>,
     key: Key,
     strategy: &dyn Strategy<S>,
+    builder: &Builder<S>,
     jobs: &mut Jobs,
     dispatcher: &mut Dispatcher,
 ) -> Visit {
     if jobs.is_trying(key) {
         return Visit::Repeated;
     }
-    let Ok((trial, files)) = Trial::of(candidate, strategy) else {
+    let Ok((trial, files)) = Trial::of(candidate, strategy, builder) else {
         jobs.predictor.note(key, false);
         return Visit::New;
     };
     match jobs.is_present(trial.successor.id) {
         Some(present) => jobs.predictor.note(key, present),
-        None if jobs.start(dispatcher, &trial, Some(files), false) => {}
+        None if jobs.start(dispatcher, &trial, files, false) => {}
         None => return Visit::Repeated,
     }
     Visit::New

@@ -6,8 +6,9 @@ use std::time::Instant;
 use bytes::Bytes;
 use panga_formats::{Fault, State};
 
+use super::builder::Builder;
 use super::predictor::Features;
-use crate::build::{Built, Unfit};
+use crate::build::Unfit;
 use crate::candidate::Candidate;
 use crate::snapshot::Snapshot;
 use crate::strategy::{Outcome, Prepared, Strategy};
@@ -24,12 +25,13 @@ pub struct Trial<S> {
 }
 
 impl<S: State> Trial<S> {
-    /// The trial and its files, if `candidate` is within the strategy's bounds.
+    /// The trial, if `candidate` is within the strategy's bounds, and its files if they are at hand.
     pub fn of(
         candidate: Candidate<S>,
         strategy: &dyn Strategy<S>,
-    ) -> Result<(Self, Vec<Bytes>), Unfit> {
-        let Built { summary, files, .. } = Built::of(&candidate, &strategy.bounds(&candidate))?;
+        builder: &Builder<S>,
+    ) -> Result<(Self, Option<Vec<Bytes>>), Unfit> {
+        let (summary, files) = builder.build(&candidate, strategy)?;
         let features = Features::new(&candidate, strategy);
         let successor = Rc::new(Snapshot::of(candidate.clone(), summary));
         Ok((Self { candidate, features, successor }, files))
@@ -80,7 +82,12 @@ impl<S: State> Node<S> {
     ///
     /// A node that the search does not yet need has only `spare_bytes` for parsing another state,
     /// and also stops where it might have to wait for a plug-in to hang.
-    pub fn settle(&mut self, deadline: Instant, spare_bytes: Option<u64>) -> Option<&Trial<S>> {
+    pub fn settle(
+        &mut self,
+        builder: &Builder<S>,
+        deadline: Instant,
+        spare_bytes: Option<u64>,
+    ) -> Option<&Trial<S>> {
         let needed = spare_bytes.is_none();
         while self.trial.is_none() {
             if self.strategy.is_between_passes() {
@@ -105,9 +112,9 @@ impl<S: State> Node<S> {
             let outcome = if self.has_ended(&candidate) {
                 Outcome::Ended
             } else {
-                match Trial::of(candidate, &*self.strategy) {
+                match Trial::of(candidate, &*self.strategy, builder) {
                     Ok((trial, files)) => {
-                        (self.trial, self.files) = (Some(trial), Some(files));
+                        (self.trial, self.files) = (Some(trial), files);
                         break;
                     }
                     Err(unfit) => unfit.into(),

@@ -7,6 +7,7 @@ use std::time::Instant;
 use foldhash::HashSet;
 use panga_formats::State;
 
+use super::builder::Builder;
 use super::jobs::Jobs;
 use super::tree::{GivenUp, Node, Trial};
 use crate::dispatcher::Dispatcher;
@@ -41,6 +42,7 @@ pub struct Walk<'a, S> {
     /// How many of the visited trials lack a verdict.
     pub pending: usize,
     visited: usize,
+    builder: &'a Builder<S>,
     branches: Ranked<Branch<'a, S>>,
     reachable: HashSet<ContentId>,
     /// The furthest strategy to which verdicts and predictions lead.
@@ -55,6 +57,7 @@ impl<'a, S: State> Walk<'a, S> {
     /// Prunes the futures that are less likely than `least`, and visits the root.
     pub fn new(
         root: &'a mut Node<S>,
+        builder: &'a Builder<S>,
         jobs: &mut Jobs,
         dispatcher: &mut Dispatcher,
         race: bool,
@@ -64,6 +67,7 @@ impl<'a, S: State> Walk<'a, S> {
         let mut walk = Self {
             pending: 0,
             visited: 0,
+            builder,
             branches: Ranked::default(),
             reachable: HashSet::default(),
             frontier: root.strategy.clone(),
@@ -150,7 +154,7 @@ impl<'a, S: State> Walk<'a, S> {
         dispatcher: &mut Dispatcher,
     ) -> Visit {
         let mut new = node.trial.is_none() && !node.is_finished();
-        node.settle(self.deadline, (self.visited > 0).then_some(self.spare_bytes));
+        node.settle(self.builder, self.deadline, (self.visited > 0).then_some(self.spare_bytes));
         if let Node { strategy, given_up, trial: Some(trial), files, children } = node {
             let files = files.take();
             let mut predicted = true;

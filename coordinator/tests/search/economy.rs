@@ -43,6 +43,17 @@ fn a_long_run_of_small_successes_takes_few_evaluations() {
 }
 
 #[test]
+fn a_large_state_takes_the_same_path_although_its_candidates_are_built_ahead() {
+    let commits = |workers| {
+        let has_ends = |numbers: &[u16]| numbers.contains(&7) && numbers.contains(&39_000);
+        let mut simulation = Simulation::judging(workers, has_ends).disordered(1);
+        let original = Numbers((0..40_000).collect());
+        simulation.search(original, vec![remove()], SearchOptions::default()).commits
+    };
+    assert_eq!(commits(1), commits(8));
+}
+
+#[test]
 fn a_fallback_waits_until_the_other_generators_have_nothing_left() {
     let mut generators = all_generators();
     generators[0] = remove().as_fallback();
