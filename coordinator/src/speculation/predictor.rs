@@ -17,7 +17,7 @@ const PRIOR_WEIGHT: f64 = 16.0;
 #[derive(Clone)]
 pub struct Features {
     pub key: Key,
-    /// The keys of its single edits, if there are several but few.
+    /// The keys of its single edits, if there are several but few, or of the chunks of a batch.
     parts: Vec<Key>,
     /// What the strategy expects, in tenths.
     expected: u8,
@@ -33,6 +33,15 @@ impl Features {
         };
         let expected = (strategy.chance(candidate.generator()) * 10.0) as u8;
         Self { key: candidate.key(), parts, expected }
+    }
+
+    /// For a batch of this candidate and those with the keys `assumed`, if there are any.
+    pub fn after(self, mut assumed: Vec<Key>) -> Self {
+        if assumed.is_empty() {
+            return self;
+        }
+        assumed.push(self.key);
+        Self { key: Key::of(&assumed), parts: assumed, ..self }
     }
 }
 

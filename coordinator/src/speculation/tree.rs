@@ -113,7 +113,8 @@ impl<S: State> Node<S> {
                 Outcome::Ended
             } else {
                 match Trial::of(candidate, &*self.strategy, builder) {
-                    Ok((trial, files)) => {
+                    Ok((mut trial, files)) => {
+                        trial.features = trial.features.after(self.strategy.assumed());
                         (self.trial, self.files) = (Some(trial), files);
                         break;
                     }

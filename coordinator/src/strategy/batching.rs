@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use panga_formats::{Stage, State};
+use panga_formats::{Key, Stage, State};
 
 use super::{Generators, Outcome, Strategy};
 use crate::build::{Bounds, Built};
@@ -13,7 +13,7 @@ use crate::snapshot::Snapshot;
 
 /// A batch grows for as long as it has this chance of success. Bolder ones save hardly any calls,
 /// and make the search's path hard to predict.
-const LEAST_CHANCE: f64 = 0.6;
+const LEAST_CHANCE: f64 = 0.7;
 /// A generator's own success rate counts for this many calls, against the successes in a row.
 const RATE_WEIGHT: f64 = 4.0;
 /// Each state of a batch is parsed and kept in memory, which does not pay for larger ones.
@@ -35,6 +35,7 @@ pub struct Batching<S> {
 struct Assumed<S> {
     /// The strategy whose candidate it is.
     before: Rc<dyn Strategy<S>>,
+    key: Key,
     chance: f64,
     message: String,
 }
@@ -84,7 +85,12 @@ impl<S: State> Batching<S> {
                 let successor = Rc::new(Snapshot::of(candidate.clone(), built.summary));
                 let message = self.ahead.message(&candidate, &successor.state());
                 let (before, chance) = (self.ahead.clone(), self.next_chance());
-                self.assumed.push(Rc::new(Assumed { before, chance, message }));
+                self.assumed.push(Rc::new(Assumed {
+                    before,
+                    key: candidate.key(),
+                    chance,
+                    message,
+                }));
                 Outcome::Present(successor)
             }
             Err(unfit) => unfit.into(),
@@ -129,6 +135,10 @@ impl<S: State> Strategy<S> for Batching<S> {
 
     fn bounds(&self, candidate: &Candidate<S>) -> Bounds {
         self.ahead.bounds(candidate)
+    }
+
+    fn assumed(&self) -> Vec<Key> {
+        self.assumed.iter().map(|it| it.key).collect()
     }
 
     fn message(&self, candidate: &Candidate<S>, after: &S) -> String {

@@ -105,6 +105,10 @@ impl<S: State> Strategy<S> for Detours<S> {
         self.open_detour(successor).is_none() && self.inner.commits(successor)
     }
 
+    fn assumed(&self) -> Vec<Key> {
+        self.inner.assumed()
+    }
+
     fn message(&self, candidate: &Candidate<S>, after: &S) -> String {
         self.inner.message(candidate, after)
     }

@@ -15,7 +15,7 @@ mod wide;
 
 use std::rc::Rc;
 
-use panga_formats::{AnyGenerator, State};
+use panga_formats::{AnyGenerator, Key, State};
 use serde::{Deserialize, Serialize};
 
 use crate::SearchOptions;
@@ -122,6 +122,11 @@ pub trait Strategy<S> {
     /// Whether the successor of its candidate is committed if it shows the behaviour.
     fn commits(&self, _successor: &Snapshot<S>) -> bool {
         true
+    }
+
+    /// The keys of the candidates that its next one includes, as it assumes that they succeed.
+    fn assumed(&self) -> Vec<Key> {
+        Vec::new()
     }
 
     /// What to tell the user when its `candidate` is committed, and gives the state `after`.
