@@ -42,7 +42,8 @@ impl PoolStatus {
             client.send(Address::Peer(client.id()), &Message::Discover);
             let (asked, mut patience) = (Instant::now(), None);
             loop {
-                let silence = patience.filter(|_| is_found(&status)).unwrap_or(MAX_LISTENING_TIME);
+                let is_complete = is_found(&status) && !status.lacks_a_run();
+                let silence = patience.filter(|_| is_complete).unwrap_or(MAX_LISTENING_TIME);
                 match timeout_at(end.min(Instant::now() + silence), events.recv()).await {
                     Ok(Some(ClientEvent::Received(Envelope::Message { sender, .. })))
                         if sender == client.id() =>
@@ -60,6 +61,12 @@ impl PoolStatus {
             client.leave(&[]).await;
             Ok(status)
         })
+    }
+
+    /// Whether a worker has jobs of a run that has not answered yet.
+    fn lacks_a_run(&self) -> bool {
+        let mut known = self.workers.values().flat_map(|worker| &worker.runs);
+        known.any(|(id, run)| run.jobs > 0 && !self.runs.contains_key(id))
     }
 
     fn note(&mut self, event: ClientEvent) -> Result<(), PoolError> {
