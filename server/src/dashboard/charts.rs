@@ -14,7 +14,7 @@ const RIGHT: f64 = 1190.0;
 const TOP: f64 = 10.0;
 const BOTTOM: f64 = 150.0;
 /// The load is drawn over the shortest of these times that holds all that is known.
-const SPANS_IN_MINUTES: [u64; 5] = [1, 2, 8, 20, 60];
+const SPANS_IN_MINUTES: [u64; 9] = [1, 2, 3, 4, 8, 12, 20, 40, 60];
 const TICKS: u32 = 4;
 
 /// Slots, busy slots and the queue over time.
