@@ -153,6 +153,7 @@ fn every_test_that_the_manual_names_for_a_promise_exists() {
         "engine",
         "formats",
         "proto",
+        "server",
         "worker",
     ]);
     let functions = grep.current_dir(env!("CARGO_MANIFEST_DIR")).output().unwrap().stdout;
