@@ -172,5 +172,5 @@ fn is_spaced(left: Node, old: &[u8], right: Node) -> bool {
         || right.is_token(&["{"])
         || is_keyword && !right.is_token(&[":", "<", "::", ">"]) && !is_called
         || left.is_token(&[")", "]", "}", ">"]) && is_wordlike(start)
-        || is_in_word(end) && right.is_token(&["*", "&", "&&"])
+        || (is_in_word(end) || end == b'}') && right.is_token(&["*", "&", "&&"])
 }

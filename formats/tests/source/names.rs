@@ -167,6 +167,18 @@ fn a_struct_of_one_member_gives_way_to_its_type() {
 }
 
 #[test]
+fn structs_whose_members_are_spelt_alike_are_flattened_together() {
+    let text = "struct { int a; } b;\nstruct { long a; } c;\nint f() { return b.a + c.a; }";
+    assert_eq!(
+        singles("c", "flatten-structs", text),
+        ["int b;\nlong c;\nint f() { return b + c; }"]
+    );
+    assert!(
+        singles("c", "flatten-structs", "struct { int a; } b; struct { int a, c; } d;").is_empty()
+    );
+}
+
+#[test]
 fn one_declaration_takes_the_place_of_another() {
     assert_offers("c", "merge-names", "int a;\nint b;\nint c = a + b;", "int a;\nint c = a + a;");
     let text = "def f(): 0\ndef g(): f()\ng()\n";

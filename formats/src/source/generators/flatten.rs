@@ -20,7 +20,10 @@ impl TreeRule for FlattenStructs {
     }
 
     fn edits(&self, source: &Source) -> Vec<usize> {
-        let is_edit = |&symbol: &usize| parts(source, &source.symbols()[symbol]).is_some();
+        let is_edit = |&symbol: &usize| {
+            let names = &source.symbols()[symbol].declarations;
+            !names.is_empty() && names.iter().all(|&id| parts(source.tree().node(id)).is_some())
+        };
         (0..source.symbols().len()).filter(is_edit).collect()
     }
 
@@ -41,43 +44,45 @@ impl TreeRule for FlattenStructs {
     }
 }
 
-/// If a symbol is the only member of a struct: its name, its declarator, and the struct.
-fn parts<'s>(source: &'s Source, member: &Symbol) -> Option<[Node<'s>; 3]> {
-    let &[name] = &member.declarations[..] else { return None };
-    let name = Some(source.tree().node(name)).filter(|name| name.is(Role::Member))?;
+/// If a name declares the only member of a struct: its declarator, and the struct.
+fn parts(name: Node<'_>) -> Option<[Node<'_>; 2]> {
     let declarator = name.ancestry().take_while(|it| it.is(Role::Binding)).last()?;
     let body = declarator.parent()?.parent()?;
     let record = body.parent().filter(|it| it.kind_name().ends_with("_specifier"))?;
     let is_method = name.next().is_some_and(|next| next.is(Role::Parameters));
-    (!is_method && body.only_operand().is_some()).then_some([name, declarator, record])
+    let is_alone = body.only_operand().is_some() && !declarator.is(Role::Element);
+    (name.is(Role::Member) && is_alone && !is_method).then_some([declarator, record])
 }
 
+/// Members of one spelling cannot be told apart, so their structs are all flattened together.
 fn patches(source: &Source, member: &Symbol) -> Option<Vec<Patch>> {
-    let (tree, [name, declarator, record]) = (source.tree(), parts(source, member)?);
-    let declared_as = |new: Node| {
-        let before = Span { end: name.span().start, ..declarator.parent()?.span() };
-        let after = Span { start: name.span().end, ..declarator.span() };
-        Some([&tree.bytes[before.range()], new.text(), &tree.bytes[after.range()]].concat())
-    };
-    let mut patches = Vec::new();
-    match record.next().filter(|next| next.is(Role::Binding)) {
-        Some(outer) => {
-            patches.push((Span { end: outer.span().end, ..record.span() }, declared_as(outer)?));
-        }
-        None => {
-            let tag = record.child(Role::Tag)?;
-            patches.push((record.span(), [b"typedef ", &*declared_as(tag)?].concat()));
-            let own = source.symbols().iter().find(|it| it.declarations.contains(&tag.id))?;
-            let uses = own.uses.iter().map(|&id| tree.node(id));
-            for mention in uses.filter(|it| it.is(Role::Tag)) {
-                patches.push((mention.parent()?.span(), tag.text().into()));
-            }
-        }
+    let (tree, mut patches) = (source.tree(), Vec::new());
+    for &name in &member.declarations {
+        patches.extend(redeclared(source, tree.node(name))?);
     }
     for used in member.uses.iter().map(|&id| tree.node(id)) {
         let sign = used.previous().filter(|sign| sign.is_token(&[".", "->"]))?;
         let text = if sign.is_token(&["->"]) { "[0]" } else { "" };
         patches.push((Span { start: sign.span().start, ..used.span() }, text.into()));
+    }
+    Some(patches)
+}
+
+/// Gives the type of a member to what its struct declares, or else to the struct's tag.
+fn redeclared(source: &Source, name: Node) -> Option<Vec<Patch>> {
+    let (tree, [declarator, record]) = (source.tree(), parts(name)?);
+    let before = Span { end: name.span().start, ..declarator.parent()?.span() };
+    let after = Span { start: name.span().end, ..declarator.span() };
+    let declared_as =
+        |new: Node| [&tree.bytes[before.range()], new.text(), &tree.bytes[after.range()]].concat();
+    if let Some(outer) = record.next().filter(|next| next.is(Role::Binding)) {
+        return Some(vec![(Span { end: outer.span().end, ..record.span() }, declared_as(outer))]);
+    }
+    let tag = record.child(Role::Tag)?;
+    let mut patches = vec![(record.span(), [b"typedef ", &*declared_as(tag)].concat())];
+    let own = source.symbols().iter().find(|it| it.declarations.contains(&tag.id))?;
+    for mention in own.uses.iter().map(|&id| tree.node(id)).filter(|it| it.is(Role::Tag)) {
+        patches.push((mention.parent()?.span(), tag.text().into()));
     }
     Some(patches)
 }

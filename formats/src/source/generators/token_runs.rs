@@ -28,7 +28,8 @@ impl TreeRule for RemoveTokenRuns {
         let is_token = |node: Node| node.count() == 1 || node.is(Role::String);
         let tokens = source.tree().walk(is_token).filter(|&node| is_token(node));
         let tokens = Vec::from_iter(tokens.take(MOST_TOKENS + 1));
-        if tokens.len() > MOST_TOKENS {
+        // Next to a syntax error, the parser cannot tell which runs leave the file valid.
+        if tokens.len() > MOST_TOKENS || source.syntax_errors() > 0 {
             return Vec::new();
         }
         let runs = (2..=LONGEST_RUN).rev().flat_map(|length| tokens.windows(length));
