@@ -43,6 +43,8 @@ pub struct Language {
     pub(super) has_line_markers: bool,
     /// Whether its lists are in brackets, so that a large file can be cut without parsing it.
     pub(super) has_brackets: bool,
+    /// Whether it nests by start and end tags.
+    pub(super) has_tags: bool,
     /// A larger file gets no tree, as parsing it would take longer than cutting it down without.
     pub(super) most_bytes: usize,
     /// One level of indentation. Without one, the layout keeps the line breaks as they are.

@@ -17,6 +17,8 @@ use crate::{BYTE_ORDER_MARK, Bytes};
 const MOST_OPEN_BRACKETS: usize = 2000;
 /// The scanners of Python and YAML overflow a buffer when about 250 levels are open.
 const MOST_INDENTATIONS: usize = 100;
+/// The scanner of XML copies all open tags for each token.
+const MOST_OPEN_TAGS: usize = 500;
 /// The parser reports every hundred steps. Ordinary files take less than two steps a byte.
 const BYTES_PER_REPORT: usize = 10;
 
@@ -38,6 +40,7 @@ pub fn parse(language: &'static Language, bytes: &Bytes) -> Tree {
 fn is_within_limits(language: &Language, bytes: &[u8]) -> bool {
     bytes.len() <= language.most_bytes
         && scanner::bracket_depth(bytes) <= MOST_OPEN_BRACKETS
+        && !(language.has_tags && scanner::tag_depth(bytes) > MOST_OPEN_TAGS)
         && !(language.indentation_matters && scanner::indentation_depth(bytes) > MOST_INDENTATIONS)
 }
 

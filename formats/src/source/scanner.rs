@@ -76,6 +76,21 @@ pub fn bracket_depth(text: &[u8]) -> usize {
     deepest
 }
 
+/// The most tags of XML that are open at once.
+pub fn tag_depth(text: &[u8]) -> usize {
+    let (mut depth, mut deepest) = (0_usize, 0);
+    for pair in text.array_windows() {
+        match *pair {
+            [b'<', b'/'] | [b'/', b'>'] => depth = depth.saturating_sub(1),
+            [b'<', next] if is_in_word(next) => {
+                (depth, deepest) = (depth + 1, deepest.max(depth + 1))
+            }
+            _ => {}
+        }
+    }
+    deepest
+}
+
 /// A bound on the levels of indentation that are open at once. In YAML, `- ` and `? ` each open
 /// one within a line, and so does `: ` where it follows them.
 pub fn indentation_depth(text: &[u8]) -> usize {

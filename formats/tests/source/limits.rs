@@ -26,7 +26,15 @@ fn a_hundred_thousand_brackets_overflow_no_stack() {
 fn a_deep_tree_without_brackets_overflows_no_stack() {
     try_everything("c", &format!("int a = {}1;", "-!".repeat(10_000)));
     try_everything("python", &format!("a{}", ".b".repeat(10_000)));
-    try_everything("xml", &format!("{}{}", "<a>".repeat(3000), "</a>".repeat(3000)));
+}
+
+#[test]
+fn xml_has_no_tree_where_its_depth_would_make_parsing_quadratic() {
+    let nested = |depth| format!("{}<b/>{}", "<a>".repeat(depth), "</a>".repeat(depth));
+    let hoists = |text: &str| edits(&source("xml", text), "hoist-nodes").count();
+    assert!(hoists(&nested(300)) > 0);
+    assert!(hoists(&format!("<a>{}</a>", nested(2).repeat(600))) > 0);
+    assert_eq!(hoists(&nested(100_000)), 0);
 }
 
 #[test]

@@ -70,6 +70,7 @@ pub const XML: Language = Language {
         (Text, "CharData CDSect EntityRef CharRef"),
     ],
     smallest: &[("element", "<a/>")],
+    has_tags: true,
     has_brackets: false,
     indent: Some("  "),
     ..DEFAULTS

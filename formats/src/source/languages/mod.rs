@@ -53,6 +53,7 @@ const DEFAULTS: Language = Language {
     indentation_matters: false,
     has_line_markers: false,
     has_brackets: true,
+    has_tags: false,
     most_bytes: 32 << 20,
     indent: Some("    "),
 };
