@@ -66,6 +66,7 @@ impl Trust {
         if self.is_in_dispute() {
             return false;
         }
+        self.has_overlapping_jobs |= window > 1;
         let pairs = self.audit_pairs(workers.len(), window);
         let owing = self.standings.values().filter(|it| {
             it.check.is_none() && it.used > it.audited && (pairs > 1 || it.used > it.checked)
@@ -130,6 +131,7 @@ impl Trust {
     }
 
     /// A broken worker keeps giving one verdict, so a check asks for the opposite of its latest.
+    /// Where jobs overlap, the last to end may have begun before the fault, so each verdict counts.
     /// Only a pool is given guesses, as it takes a second worker to find out that one is wrong.
     fn samples_for(&self, worker: PeerId, is_pool: bool, pairs: Option<usize>) -> Vec<Rc<Sample>> {
         let standing = &self.standings[&worker];
@@ -137,9 +139,13 @@ impl Trust {
         let anomalies = self.anomalies.iter().filter(|it| it.entry.worker == worker);
         let repeats = anomalies.filter(|it| is_repeatable(it.entry.signature.verdict));
         let mut samples = Vec::from_iter(repeats.map(|it| it.sample.clone()));
-        let latest = self.log.since(standing.checked).filter(|it| it.worker == worker).last();
+        let unchecked = self.log.since(standing.checked).filter(|it| it.worker == worker);
+        let mut suspects = Vec::from_iter(unchecked.map(|it| it.signature.is_present()));
+        if !self.has_overlapping_jobs {
+            suspects.drain(..suspects.len().saturating_sub(1));
+        }
         let lacks = |present: bool| {
-            (!standing.is_admitted || latest.is_some_and(|it| it.signature.is_present() != present))
+            (!standing.is_admitted || suspects.contains(&!present))
                 && samples.iter().all(|sample| sample.present != present)
         };
         let positives = pairs.unwrap_or(usize::from(lacks(true)));

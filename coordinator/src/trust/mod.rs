@@ -122,6 +122,7 @@ pub struct Trust {
     /// The workers behind the wrong answers that could not be reproduced.
     lapses: Vec<PeerId>,
     has_met_erratic_worker: bool,
+    has_overlapping_jobs: bool,
     /// The latest confirmation, and all the workers that have confirmed the same state.
     confirmed: Option<(Confirmation, BTreeSet<PeerId>)>,
     probes: VecDeque<Probe>,
@@ -144,6 +145,7 @@ impl Trust {
             inquiry: None,
             lapses: Vec::new(),
             has_met_erratic_worker: false,
+            has_overlapping_jobs: false,
             confirmed: None,
             probes: VecDeque::new(),
             effects: Vec::new(),
@@ -226,6 +228,7 @@ impl Trust {
 
     /// Goes on with the inquiry, or else begins the checks that are due.
     pub fn plan(&mut self, workers: &[Worker], window: usize) {
+        self.has_overlapping_jobs |= window > 1;
         if self.is_in_dispute() {
             self.inquire(workers);
         } else {

@@ -154,6 +154,16 @@ fn with_every_worker_broken_the_search_stops_at_a_state_that_has_the_bug() {
 }
 
 #[test]
+fn a_slow_verdict_from_before_a_fault_does_not_hide_the_quick_ones_after_it() {
+    let jobs = search(&mut Machines::local(Machine::healthy(3), 0)).tally.evaluations as usize;
+    for from in 15..jobs {
+        let machine = Machine::broken(3, PRESENT, from..usize::MAX);
+        let run = search(&mut Machines::local(machine, 0));
+        assert!(has_bug(&run.result), "from {from}: {:?}", run.result);
+    }
+}
+
+#[test]
 fn a_flaky_behaviour_is_not_blamed_on_a_healthy_worker_and_hides_no_broken_one() {
     let flaky = Machine { fails_fast: false, ..Machine::broken(2, Fault::Misses(0.4), ALWAYS) };
     for seed in 0..seeds(10) {
