@@ -4,10 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use panga::{AnyGenerator, Successor};
 
-use crate::numbers::{Numbers, Run, STRATEGIES, drop_one, drops, run};
+use crate::numbers::{Numbers, Outcome, STRATEGIES, drop_one, drops, run};
 
 #[track_caller]
-fn assert_named(run: &Run, generator: &str, fault: &str) {
+fn assert_named(run: &Outcome, generator: &str, fault: &str) {
     let [shortfall] = &run.tally.not_minimal_for[..] else { panic!("{run:?}") };
     assert_eq!(shortfall.generator, generator);
     assert!(shortfall.fault.contains(fault), "{run:?}");

@@ -47,7 +47,7 @@ pub fn drop_one() -> AnyGenerator<Numbers> {
 }
 
 #[derive(Debug, Default)]
-pub struct Run {
+pub struct Outcome {
     pub result: Vec<u8>,
     pub messages: Vec<String>,
     pub notices: Vec<String>,
@@ -60,8 +60,8 @@ pub fn run(
     behaviour: impl Fn(&Numbers) -> bool + Sync,
     strategy: Strategy,
     jobs: usize,
-) -> Run {
-    let mut run = Run::default();
+) -> Outcome {
+    let mut run = Outcome::default();
     let options = Options::new().strategy(strategy).jobs(jobs).on_progress(|news| match news {
         Progress::Committed(commit) => run.messages.push(commit.message.clone()),
         Progress::Notice(text) => run.notices.push(text.into()),
@@ -70,5 +70,5 @@ pub fn run(
     });
     let evaluator = Evaluator::closure(behaviour);
     let result = panga::search(initial, generators, evaluator, Environment::local(), options);
-    Run { result: result.unwrap().0, ..run }
+    Outcome { result: result.unwrap().0, ..run }
 }

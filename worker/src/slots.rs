@@ -79,8 +79,7 @@ impl Slots {
         Self::with_landlock_abi(policy, u32::MAX, report)
     }
 
-    /// For tests: as on a kernel whose Landlock ABI is at most `abi`, where 0 is no Landlock.
-    #[doc(hidden)]
+    /// The same as on a kernel whose Landlock ABI is at most `abi`, where 0 is no Landlock.
     pub fn with_landlock_abi(
         policy: Policy,
         abi: u32,

@@ -6,13 +6,13 @@ use panga_coordinator::{SearchError, SearchOptions};
 use panga_proto::Refusal;
 
 use crate::numbers::{Numbers, remove};
-use crate::simulation::{Run, Simulation, evaluation, numbers_of, verdict};
+use crate::simulation::{Outcome, Simulation, evaluation, numbers_of, verdict};
 
 fn bug(numbers: &[u16]) -> bool {
     [3, 40, 77].iter().all(|needed| numbers.contains(needed))
 }
 
-fn search(simulation: &mut Simulation) -> Run<Numbers> {
+fn search(simulation: &mut Simulation) -> Outcome<Numbers> {
     simulation.search(Numbers((0..100).collect()), vec![remove()], SearchOptions::default())
 }
 

@@ -6,7 +6,7 @@ use panga_coordinator::SearchOptions;
 use panga_formats::State;
 
 use crate::graph::{Graph, generators};
-use crate::simulation::{Run, Simulation, evaluation, verdict};
+use crate::simulation::{Outcome, Simulation, evaluation, verdict};
 
 const NODES: u16 = 120;
 const SEEDS: std::ops::Range<u64> = 0..2;
@@ -18,7 +18,7 @@ fn shows(graph: &Graph) -> bool {
 }
 
 struct Reduced {
-    run: Run<Graph>,
+    run: Outcome<Graph>,
     calls: Vec<Graph>,
     rounds: u64,
 }

@@ -158,7 +158,11 @@ impl Machines {
         self.started.push((at, numbers));
     }
 
-    pub fn search(&mut self, length: u16, set_up: impl FnOnce(&mut Search<Numbers>)) -> Run {
+    pub fn search(
+        &mut self,
+        length: u16,
+        set_up: impl FnOnce(&mut Search<Numbers>),
+    ) -> PoolOutcome {
         self.search_with(length, SearchOptions::default(), set_up)
     }
 
@@ -167,14 +171,14 @@ impl Machines {
         length: u16,
         options: SearchOptions,
         set_up: impl FnOnce(&mut Search<Numbers>),
-    ) -> Run {
+    ) -> PoolOutcome {
         let (evaluator, limits) = (Arc::default(), default_limits(Usage::default()));
         let mut search =
             Search::new(original(length), all_generators(), evaluator, limits, options);
         set_up(&mut search);
         let mut told = Told::default();
         let ended = search.run(&mut Dispatcher::new(self, &mut told));
-        Run { ended, result: search.best().0.clone(), told, tally: search.tally().clone() }
+        PoolOutcome { ended, result: search.best().0.clone(), told, tally: search.tally().clone() }
     }
 }
 
@@ -224,7 +228,7 @@ impl Environment for Machines {
 }
 
 #[derive(Debug)]
-pub struct Run {
+pub struct PoolOutcome {
     pub ended: Result<(), SearchError>,
     pub result: Vec<u16>,
     pub told: Told,

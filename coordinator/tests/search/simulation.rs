@@ -68,7 +68,7 @@ impl<'a> Simulation<'a> {
         original: S,
         generators: Vec<AnyGenerator<S>>,
         options: SearchOptions,
-    ) -> Run<S> {
+    ) -> Outcome<S> {
         self.search_within(original, generators, options, default_limits(Usage::default()))
     }
 
@@ -78,13 +78,13 @@ impl<'a> Simulation<'a> {
         generators: Vec<AnyGenerator<S>>,
         options: SearchOptions,
         limits: RunLimits,
-    ) -> Run<S> {
+    ) -> Outcome<S> {
         let step = Step { command: Vec::new(), behaviour: Behaviour::MachetliCodes };
         let evaluator = Evaluator { steps: vec![step], ..Evaluator::default() };
         let mut search = Search::new(original, generators, Arc::new(evaluator), limits, options);
         let mut commits = Commits::default();
         let ended = search.run(&mut Dispatcher::new(self, &mut commits));
-        Run { ended, best: search.best(), commits: commits.0, tally: search.tally().clone() }
+        Outcome { ended, best: search.best(), commits: commits.0, tally: search.tally().clone() }
     }
 }
 
@@ -133,7 +133,7 @@ impl Environment for Simulation<'_> {
     }
 }
 
-pub struct Run<S> {
+pub struct Outcome<S> {
     pub ended: Result<(), SearchError>,
     pub best: Arc<S>,
     pub commits: Vec<Commit>,

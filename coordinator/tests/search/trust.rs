@@ -11,7 +11,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::machines::{Fault, Machine, Machines, Run, TIME, Told, has_bug, original};
+use crate::machines::{Fault, Machine, Machines, PoolOutcome, TIME, Told, has_bug, original};
 use crate::numbers::Numbers;
 use crate::simulation::default_limits;
 
@@ -20,11 +20,11 @@ const ALWAYS: Range<usize> = 0..usize::MAX;
 const ABSENT: Fault = Fault::Says(Verdict::Absent);
 const PRESENT: Fault = Fault::Says(Verdict::Present);
 
-fn search(machines: &mut Machines) -> Run {
+fn search(machines: &mut Machines) -> PoolOutcome {
     machines.search(LENGTH, |_| ())
 }
 
-fn healthy_run() -> Run {
+fn healthy_run() -> PoolOutcome {
     search(&mut Machines::local(Machine::healthy(1), 0))
 }
 

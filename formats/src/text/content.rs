@@ -13,11 +13,11 @@ pub struct Text {
     bytes: Bytes,
     files: Vec<Span>,
     /// The stretches that no cut has broken, in order.
-    runs: Vec<Run>,
+    stretches: Vec<Stretch>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Run {
+struct Stretch {
     start: u32,
     /// Where it started in the text as it was read.
     origin: u32,
@@ -105,8 +105,9 @@ impl Text {
 
     /// Where the byte at `offset` stood when the text was read. No cut changes that.
     pub(crate) fn origin(&self, offset: u32) -> u32 {
-        let earlier = &self.runs[..self.runs.partition_point(|run| run.start <= offset)];
-        earlier.last().map_or(offset, |run| run.origin + (offset - run.start))
+        let earlier =
+            &self.stretches[..self.stretches.partition_point(|stretch| stretch.start <= offset)];
+        earlier.last().map_or(offset, |stretch| stretch.origin + (offset - stretch.start))
     }
 
     /// The rest of the file in which `offset` lies.
@@ -134,28 +135,30 @@ fn sorted(spans: impl IntoIterator<Item = Span>) -> Vec<Span> {
 #[derive(Default)]
 struct Successor {
     bytes: Vec<u8>,
-    runs: Vec<Run>,
-    /// How many runs of the source lie wholly before what is kept next.
+    stretches: Vec<Stretch>,
+    /// How many stretches of the source lie wholly before what is kept next.
     passed: usize,
 }
 
 impl Successor {
     fn into_text(self, files: Vec<Span>) -> Text {
-        Text { bytes: self.bytes.into_boxed_slice().into(), files, runs: self.runs }
+        Text { bytes: self.bytes.into_boxed_slice().into(), files, stretches: self.stretches }
     }
 
     fn keep(&mut self, source: &Text, span: Span) {
         if span.start >= span.end {
             return;
         }
-        while source.runs.get(self.passed + 1).is_some_and(|next| next.start <= span.start) {
+        while source.stretches.get(self.passed + 1).is_some_and(|next| next.start <= span.start) {
             self.passed += 1;
         }
         let base = self.bytes.len() as u32;
-        for run in source.runs[self.passed..].iter().take_while(|run| run.start < span.end) {
-            let from = run.start.max(span.start);
-            let origin = run.origin + (from - run.start);
-            self.runs.push(Run { start: base + (from - span.start), origin });
+        for stretch in
+            source.stretches[self.passed..].iter().take_while(|stretch| stretch.start < span.end)
+        {
+            let from = stretch.start.max(span.start);
+            let origin = stretch.origin + (from - stretch.start);
+            self.stretches.push(Stretch { start: base + (from - span.start), origin });
         }
         self.bytes.extend_from_slice(&source[span]);
     }
@@ -179,7 +182,7 @@ impl State for Text {
             size += content.len();
         }
         let bytes = if contents.len() == 1 { contents.remove(0) } else { contents.concat().into() };
-        Ok(Self { bytes, files, runs: vec![Run { start: 0, origin: 0 }] })
+        Ok(Self { bytes, files, stretches: vec![Stretch { start: 0, origin: 0 }] })
     }
 
     fn write(&self) -> Vec<Bytes> {

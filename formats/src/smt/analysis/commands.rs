@@ -9,7 +9,7 @@ use crate::smt::sorts::Sort;
 
 impl Reader<'_> {
     pub fn command(&mut self, command: NodeId) {
-        let visible = self.trail.len();
+        let visible = self.scope.len();
         if !self.tree.is_closed(command) || self.known_command(command).is_none() {
             self.unbind(visible, command);
             self.malformed(command);
@@ -43,7 +43,7 @@ impl Reader<'_> {
             (b"push" | b"pop", [] | [_]) => {
                 let levels = arguments.first().map_or(Some(1), |&count| tree.number(count))?;
                 match head {
-                    b"push" => self.pushes.push((command, levels, self.trail.len())),
+                    b"push" => self.pushes.push((command, levels, self.scope.len())),
                     _ => self.pop(command, levels),
                 }
             }
@@ -142,7 +142,7 @@ impl Reader<'_> {
                 self.function(declared, parameters, sort, body)
             }
             (b"define-sort", &[list, body]) => {
-                let visible = self.trail.len();
+                let visible = self.scope.len();
                 let (parameters, sort) = (self.bind_sort_parameters(list), self.sort(body));
                 self.unbind(visible, owner);
                 Binder { kind: Kind::Defined(body), parameters, sort, is_sort: true, ..declared }
@@ -193,7 +193,7 @@ impl Reader<'_> {
     }
 
     fn body(&mut self, parameters: &mut [Parameter], sort: Sort, body: NodeId) {
-        let visible = self.trail.len();
+        let visible = self.scope.len();
         for Parameter { node, sort, binder } in parameters {
             *binder = Some(self.bind(Binder { name: *node + 1, sort: *sort, ..Binder::default() }));
         }

@@ -30,7 +30,7 @@ impl Reader<'_> {
             bodies.iter().all(|&body| !tree.head(body).is_empty()).then_some(())?;
             let sorts =
                 Vec::from_iter(bodies.iter().map(|body| self.bind_datatype(owner, body + 1)));
-            let visible = self.trail.len();
+            let visible = self.scope.len();
             let is_generic = !self.bind_sort_parameters(first).is_empty();
             let mut binders = Vec::new();
             for (sort, body) in sorts.into_iter().zip(bodies) {
@@ -52,7 +52,7 @@ impl Reader<'_> {
 
     /// `(constructor ...)` or `(par (parameter ...) (constructor ...))`.
     fn datatype_body(&mut self, owner: NodeId, mut sort: Sort, mut body: NodeId) -> Option<()> {
-        let (tree, visible) = (self.tree, self.trail.len());
+        let (tree, visible) = (self.tree, self.scope.len());
         if tree.head(body) == b"par" {
             let [_, parameters, constructors] = tree.exactly(body)?;
             self.bind_sort_parameters(parameters);

@@ -16,8 +16,8 @@ pub struct Reader<'t> {
     /// The binders of each name, the innermost last. Sorts have names of their own.
     visible: HashMap<(bool, &'t [u8]), Vec<usize>>,
     /// The visible binders in the order in which they came.
-    pub trail: Vec<usize>,
-    /// For each `push` that is open: its command, its levels, and the length of the trail.
+    pub scope: Vec<usize>,
+    /// For each `push` that is open: its command, its levels, and the length of the scope.
     pub pushes: Vec<(NodeId, u64, usize)>,
     /// The `:named` labels of the command at hand. They outlive the variables bound around them.
     pub labels: Vec<(NodeId, Sort)>,
@@ -35,8 +35,8 @@ impl<'t> Reader<'t> {
             numerals: Sort::INT,
             ..Analysis::default()
         };
-        let (visible, trail, pushes, labels) = Default::default();
-        Self { tree, analysis, visible, trail, pushes, labels, has_global_declarations: false }
+        let (visible, scope, pushes, labels) = Default::default();
+        Self { tree, analysis, visible, scope, pushes, labels, has_global_declarations: false }
     }
 
     pub fn finish(mut self) -> Analysis {
@@ -52,14 +52,14 @@ impl<'t> Reader<'t> {
         let is_global = binder.owner != ROOT && self.tree.parent(binder.owner) == ROOT;
         self.analysis.errors += usize::from(is_global && !shadowed.is_empty());
         shadowed.push(position);
-        self.trail.push(position);
+        self.scope.push(position);
         self.analysis.binders.push(binder);
         position
     }
 
-    /// Ends the scope of all but the first `length` binders of the trail.
+    /// Ends the scope of all but the first `length` binders.
     pub fn unbind(&mut self, length: usize, dropped_at: NodeId) {
-        for position in self.trail.drain(length.min(self.trail.len())..) {
+        for position in self.scope.drain(length.min(self.scope.len())..) {
             let binder = &mut self.analysis.binders[position];
             binder.dropped_at = Some(dropped_at);
             let key = (binder.is_sort, without_bars(self.tree.text(binder.name)));

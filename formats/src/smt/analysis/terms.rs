@@ -15,7 +15,7 @@ enum Step {
     BindValues(Vec<[NodeId; 2]>),
     /// Enters one case of a `match`.
     Case([NodeId; 2]),
-    /// Ends the scope of what was bound after the trail had this length.
+    /// Ends the scope of all but so many binders.
     Unbind(usize),
     /// Gives a term the sort of another.
     Inherit {
@@ -65,7 +65,7 @@ impl Reader<'_> {
                 }
             }
             Step::Case([pattern, body]) => {
-                steps.extend([Step::Enter(body), Step::Unbind(self.trail.len())]);
+                steps.extend([Step::Enter(body), Step::Unbind(self.scope.len())]);
                 self.pattern(pattern);
             }
             Step::Unbind(length) => self.unbind(length, 0),
@@ -80,7 +80,7 @@ impl Reader<'_> {
 
     /// `None` if the term is malformed.
     fn enter(&mut self, term: NodeId, steps: &mut Vec<Step>) -> Option<()> {
-        let (tree, unbind) = (self.tree, Step::Unbind(self.trail.len()));
+        let (tree, unbind) = (self.tree, Step::Unbind(self.scope.len()));
         let inherit = |from| Step::Inherit { term, from };
         match tree.head(term) {
             _ if !tree.is_list(term) => self.analysis.sort_of[term] = self.atom(term),
