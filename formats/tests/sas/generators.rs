@@ -319,6 +319,13 @@ fn regressing_puts_an_operators_preconditions_in_the_goal() {
 }
 
 #[test]
+fn the_variable_of_the_last_goal_goes_if_an_effect_can_be_the_goal() {
+    let (before, after) = (format!("{XYZ}; op p: z=a y:a>b"), "goal: y=b; op p: z=a y:a>b");
+    assert_eq!(count("move-goal", &before), 1);
+    check("move-goal", &[0], &before, &format!("var y: a* b; var z: a* b; {after}"));
+}
+
+#[test]
 fn merged_values_turn_moves_between_them_into_conditions() {
     let before =
         "var x: a b* c; var y: a* b; goal: x=c; op p: x:a>b; op q: x:b>a y:a>b; op r: x:b>c";

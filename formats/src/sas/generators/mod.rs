@@ -3,6 +3,7 @@
 mod advance_initial_state;
 mod merge_operators;
 mod merge_values;
+mod move_goal;
 mod plan;
 mod regress_goal;
 mod removal;
@@ -62,6 +63,7 @@ pub(super) fn for_tasks() -> Vec<AnyGenerator<Task>> {
         AnyGenerator::new(MergeOperators::Plain),
         AnyGenerator::new(MergeOperators::KeepingCosts),
         AnyGenerator::new(merge_values::MergeValues),
+        AnyGenerator::new(move_goal::MoveGoal),
         AnyGenerator::new(set_unspecified_preconditions::SetUnspecifiedPreconditions),
         AnyGenerator::new(rename::Rename),
     ]
