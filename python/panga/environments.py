@@ -44,7 +44,7 @@ class Environment:
         self, program: Script | Function, folder: Folder, options: dict[str, Option]
     ) -> list[StrPath]:
         """The command that runs an evaluator written in Python. It may add to `options`."""
-        return [sys.executable, *program.arguments(folder, is_shipped=False)]
+        return [_own_python(), *program.arguments(folder, is_shipped=False)]
 
     def _start(
         self,
@@ -176,7 +176,7 @@ class SlurmEnvironment(PoolEnvironment):
         prefix = after_setup(folder) if self.setup else []
         return [
             *prefix,
-            self.python or sys.executable,
+            self.python or _own_python(),
             *program.arguments(folder, False),
         ]
 
@@ -200,3 +200,8 @@ class BaselSlurmEnvironment(SlurmEnvironment):
     DEFAULT_QOS = "normal"
     DEFAULT_MEMORY_PER_CPU = "3872M"
     DEFAULT_NICE = 5000
+
+
+def _own_python() -> str:
+    """The same text however the script was started, or a resumed run would see another command."""
+    return os.path.abspath(sys.executable)

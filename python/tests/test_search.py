@@ -166,3 +166,24 @@ def test_a_function_can_judge_states_with_classes_of_the_main_script() -> None:
         print(search({"box": Box(80)}, Halve(), is_wide, quiet=True))
     """
     assert python(write("search.py", script)).stdout == "{'box': Box(width=10)}\n"
+
+
+def test_both_kinds_of_generator_work_in_a_wide_search() -> None:
+    class DropItems(panga.EditGenerator):
+        def get_edits(self, state: State) -> list[int]:
+            return list(state["items"])
+
+        def apply_edits(self, state: State, edits: list[int]) -> Successor:
+            items = [item for item in state["items"] if item not in edits]
+            return Successor(state | {"items": items}, "Dropped some.")
+
+    class Grow(SuccessorGenerator):
+        def get_successors(self, state: State) -> Iterator[Successor]:
+            yield Successor(state | {"text": state["text"] + "x"}, "Grew.")
+
+    evaluator = state_evaluator("5 in state['items'] and len(state['text']) < 3")
+    initial = {"items": list(range(12)), "text": ""}
+    result = search(initial, [DropItems(), Grow()], evaluator, width=4)
+    assert result == {"items": [5], "text": "xx"}
+    with pytest.raises(KeyError, match="text"):
+        search({"items": [5]}, [DropItems(), Grow()], lambda _: True, width=4)
