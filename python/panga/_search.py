@@ -61,7 +61,8 @@ def search(
     main_file = _state.main_file(initial_state)
     if main_file == _state.PICKLE:
         options["format"] = "opaque"
-    options.setdefault("strategy", _strategy(generators, deterministic))
+    if not options.get("width"):
+        options.setdefault("strategy", _strategy(generators, deterministic))
     if environment is None and not options.keys() & {"broker", "broker_file"}:
         environment = LocalEnvironment()
     evaluator, name = _evaluator(evaluator_path, files)

@@ -186,4 +186,4 @@ def test_both_kinds_of_generator_work_in_a_wide_search() -> None:
     result = search(initial, [DropItems(), Grow()], evaluator, width=4)
     assert result == {"items": [5], "text": "xx"}
     with pytest.raises(KeyError, match="text"):
-        search({"items": [5]}, [DropItems(), Grow()], lambda _: True, width=4)
+        search({"items": [5]}, Grow(), lambda _: True, width=4)
