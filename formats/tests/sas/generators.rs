@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use panga_formats::sas::{Cuts, Task};
-use panga_formats::{Format, Stage};
+use panga_formats::{About, Format, Stage};
 
 use crate::notation::sas;
 use crate::{edits, read, written};
@@ -296,9 +296,9 @@ fn keys_survive_renumbering_and_tell_edits_apart() {
         op p: d=no y:a>b $2; op q: y=b?z:>b; rule: y=b&z=b?d:no>yes";
     let smaller = read(&sas(&format!("var x: a* b; {rest}")));
     let larger = read(&sas(&format!("var w: a* b; var x: a* b; op first: w:>b $3; {rest}")));
-    for generator in
-        smaller.own_generators().iter().filter(|it| it.about().stage != Stage::Shortcut)
-    {
+    // `move-goal` has no edits on a task with two goals.
+    let has_edits = |about: &About| about.stage != Stage::Shortcut && about.name != "move-goal";
+    for generator in smaller.own_generators().iter().filter(|it| has_edits(it.about())) {
         let [before, after] = [&larger, &smaller].map(|task| {
             let edits = generator.list(task);
             Vec::from_iter((0..edits.count()).map(|position| edits.key(position)))

@@ -117,6 +117,21 @@ fn the_shortcuts_keep_the_cost_of_the_best_plan() {
 }
 
 #[test]
+fn merging_two_variables_keeps_the_cost_of_the_best_plan() {
+    let mut solvable = 0;
+    for (_, model, task) in tasks(1500) {
+        let merges = edits(&task, "merge-variables");
+        for successor in (0..merges.count()).filter_map(|position| merges.apply(&[position])) {
+            let (merged, cost) = (Model::of(&successor), model.solve());
+            merged.assert_valid();
+            assert_eq!(merged.solve(), cost, "{model}");
+            solvable += usize::from(cost > Some(0));
+        }
+    }
+    assert!(solvable > 0);
+}
+
+#[test]
 fn a_damaged_task_is_refused_or_can_be_edited() {
     let generators = Task::generators();
     let mut accepted = 0;

@@ -3,6 +3,7 @@
 mod advance_initial_state;
 mod merge_operators;
 mod merge_values;
+mod merge_variables;
 mod move_goal;
 mod plan;
 mod regress_goal;
@@ -63,6 +64,7 @@ pub(super) fn for_tasks() -> Vec<AnyGenerator<Task>> {
         AnyGenerator::new(MergeOperators::Plain),
         AnyGenerator::new(MergeOperators::KeepingCosts),
         AnyGenerator::new(merge_values::MergeValues),
+        AnyGenerator::new(merge_variables::MergeVariables),
         AnyGenerator::new(move_goal::MoveGoal),
         AnyGenerator::new(set_unspecified_preconditions::SetUnspecifiedPreconditions),
         AnyGenerator::new(rename::Rename),
