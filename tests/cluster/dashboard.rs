@@ -47,7 +47,9 @@ fn a_broken_worker_is_shown_with_the_run_that_distrusts_it() {
     let fixture = Fixture::new();
     fixture.write("library", "");
     let needs_library = format!("cat {} || exit 1", fixture.path("library").display());
-    fixture.script("check", &[&needs_library, GATE_FOR_CANDIDATES, BEHAVIOUR]);
+    // A gate would hold up the checks too, so the run is made longer than the test instead.
+    fixture.write_input(2000, 0);
+    fixture.script("check", &[&needs_library, "sleep 0.2", r#"[ "$(wc -l < "$1")" = 2000 ]"#]);
     let server = fixture.server("");
     let _workers = [fixture.worker("--slots 1 --readable library"), fixture.worker("--slots 1")];
     let id = fixture.submit("");
