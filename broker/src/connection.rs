@@ -25,6 +25,9 @@ pub enum ConnectionError {
     /// Nothing answered.
     #[error("no answer within {} seconds", SETUP_TIMEOUT.as_secs())]
     TimedOut,
+    /// The broker carries messages, but leaves requests about streams unanswered.
+    #[error("the broker's streams do not answer")]
+    NoStreams,
     /// The connection ended without an error.
     #[error("the connection was closed")]
     Closed,

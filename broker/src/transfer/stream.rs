@@ -29,8 +29,18 @@ const WINDOW: u16 = 32;
 const RETRY: [Duration; 2] = [Duration::from_millis(25), Duration::from_secs(1)];
 /// A reader that gets no chunk for this long tells the owner.
 const STALL: Duration = Duration::from_secs(20);
+/// Making, opening or deleting a stream takes a moment. But a cluster that has lost a node may
+/// leave such requests unanswered for good, while it still carries messages.
+const PATIENCE: Duration = Duration::from_secs(8);
 const OFFSET: &str = "x-stream-offset";
 const PERSISTENT: u8 = 2;
+
+/// Gives up on a request about a stream after [`PATIENCE`].
+pub(super) async fn promptly<T>(
+    request: impl Future<Output = Result<T, ConnectionError>>,
+) -> Result<T, ConnectionError> {
+    timeout(PATIENCE, request).await.map_err(|_| ConnectionError::NoStreams)?
+}
 
 /// Makes an empty stream.
 pub(super) async fn create(
@@ -89,7 +99,8 @@ pub(super) async fn delete(
     blob: BlobId,
 ) -> Result<(), ConnectionError> {
     let stream = connection.pool.stream(owner, blob).into();
-    within_time(connection.channel.queue_delete(stream, Default::default())).await.map(drop)
+    let deleted = connection.channel.queue_delete(stream, Default::default());
+    promptly(within_time(deleted)).await.map(drop)
 }
 
 pub(super) async fn delete_abandoned(
@@ -173,7 +184,8 @@ async fn read_to_end(download: &mut Download<'_>) -> Result<(), DownloadError> {
             },
             Err(error) => {
                 tracing::debug!(%error, %blob, "cannot read a blob from the broker");
-                let is_lasting = last_chunk.elapsed() >= STALL;
+                let is_lasting =
+                    last_chunk.elapsed() >= STALL || matches!(error, ConnectionError::NoStreams);
                 download.ask_owner(Transfer::Unreadable { blob, is_lasting });
             }
         }
@@ -201,7 +213,7 @@ async fn consume(
         fork.channel.basic_qos(WINDOW, Default::default()).await?;
         fork.channel.basic_consume(stream.into(), "".into(), Default::default(), arguments).await
     });
-    let consumer = consumer.await?;
+    let consumer = promptly(consumer).await?;
     Ok((fork, consumer))
 }
 

@@ -21,6 +21,8 @@ const SETTLING_TIME: Duration = Duration::from_secs(3);
 const RETRY: Duration = Duration::from_secs(1);
 /// After this many refusals in a row, the broker is taken to allow no streams.
 const MAX_REFUSALS: u32 = 8;
+/// How long blobs go straight to their readers once the broker's streams have not answered.
+const PAUSE: Duration = Duration::from_secs(60);
 
 /// How far an upload is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +61,9 @@ impl Uploader {
             (mpsc::channel(MAX_REQUESTS), watch::channel(()));
         let (connection, uploads, state) = <(_, _, Arc<_>)>::default();
         let uploader = Self { requests, state: Arc::clone(&state), stop };
-        let mut task = Task { broker, owner, store, server, connection, uploads, state };
+        let paused_until = Instant::now();
+        let mut task =
+            Task { broker, owner, store, server, connection, uploads, state, paused_until };
         tokio::spawn(async move {
             tokio::select! {
                 () = task.run(queue) => {}
@@ -105,6 +109,8 @@ struct Task {
     connection: Option<Connection>,
     uploads: HashMap<BlobId, Upload>,
     state: Arc<Mutex<State>>,
+    /// Until then, no stream is made or deleted.
+    paused_until: Instant,
 }
 
 #[derive(Default)]
@@ -123,9 +129,13 @@ impl Task {
             match timeout(idle, requests.recv()).await {
                 Ok(Some(request)) => self.answer(request).await,
                 Ok(None) => return,
+                Err(_) if Instant::now() < self.paused_until => {}
                 Err(_) => {
                     let store = self.store.clone();
-                    let _ = self.delete(|blob| store.find(blob).is_none()).await;
+                    let deleted = self.delete(|blob| store.find(blob).is_none()).await;
+                    if let Err(ConnectionError::NoStreams) = deleted {
+                        self.paused_until = Instant::now() + PAUSE;
+                    }
                 }
             }
         }
@@ -137,7 +147,7 @@ impl Task {
             return self.server.request(reader, blob, 0);
         };
         let upload = self.uploads.entry(blob).or_default();
-        if upload.is_refused {
+        if upload.is_refused || Instant::now() < self.paused_until {
             return self.server.request(reader, blob, 0);
         } else if upload.finished.is_some_and(|time| received < time + SETTLING_TIME) {
             return;
@@ -146,6 +156,12 @@ impl Task {
         let was_complete = loop {
             match self.complete(&stored).await {
                 Ok(was_complete) => break was_complete,
+                Err(error @ ConnectionError::NoStreams) => {
+                    tracing::warn!(%error, "sending files to each worker for now");
+                    (self.connection, self.paused_until) = (None, Instant::now() + PAUSE);
+                    lock(&self.state).progress = None;
+                    return self.server.request(reader, blob, 0);
+                }
                 Err(error) => {
                     tracing::debug!(%error, %blob, "an upload was interrupted");
                     self.connection = None;
@@ -175,9 +191,9 @@ impl Task {
         let upload = self.uploads.entry(blob.id).or_default();
         let name = connection.pool.stream(owner, blob.id);
         let is_available = lock(&self.state).available.contains(&blob.id);
-        if !is_available || connection.depth(&name).await?.is_none() {
+        if !is_available || stream::promptly(connection.depth(&name)).await?.is_none() {
             upload.confirmed = 0;
-            stream::create(&connection, owner, blob.id).await?;
+            stream::promptly(stream::create(&connection, owner, blob.id)).await?;
             lock(&self.state).available.insert(blob.id);
         }
         let start = upload.confirmed;
