@@ -37,6 +37,7 @@ fn a_memory_alarm_stops_no_job_and_shows_in_health_and_status() {
 
 /// Each node is lost in turn. It has the run's connection and so the leaders of the run's queues,
 /// and a worker's connection. The last is frozen, as if its machine had dropped off the network.
+/// The second goes just after the first is back, which leaves RabbitMQ 3.10 without its streams.
 #[test]
 fn losing_any_node_of_three_changes_no_result() {
     let mut cluster = Cluster::start();
@@ -72,8 +73,14 @@ fn losing_any_node_of_three_changes_no_result() {
         let _worker = fixture.worker(&urls[0]);
         check.succeeds();
         fixture.assert_local_result();
-        if lost < 2 {
-            cluster.nodes[lost].resume();
+        match lost {
+            0 => cluster.nodes[0].resume(),
+            // RabbitMQ 3.10 cannot restart a node while a stream is half made.
+            1 => {
+                drop(cluster);
+                cluster = Cluster::start();
+            }
+            _ => {}
         }
     }
 }
