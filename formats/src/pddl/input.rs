@@ -93,8 +93,9 @@ impl FileFormat for PddlFormat {
     }
 }
 
+/// Telling a plan takes a parse, which a large task is spared.
 pub(crate) fn holds_plan(file: &InputFile) -> bool {
-    part_of(&file.content).is_none() && is_plan(&file.name, &file.content)
+    part_of(&file.content).is_none() && !is_sas(&file.content) && is_plan(&file.name, &file.content)
 }
 
 /// Adds the task that is only `kept` to a plan that is `given` without one, so they are read together.
